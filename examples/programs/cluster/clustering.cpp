@@ -1,0 +1,160 @@
+#include "cluster/clustering.hpp"
+
+#include <lode/core/random.hpp>
+#include <lode/io/npy.hpp>
+
+#include "common/output.hpp"
+#include "common/plot.hpp"
+#include "common/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+namespace programs {
+namespace {
+
+using Matrix = lode::Matrix<double>;
+
+constexpr std::size_t most_plotted_rows = 10'000;
+
+/// The direction of most variance in centred rows, by power iteration. It is then removed from
+/// them.
+Eigen::VectorXd take_principal_axis(Matrix& rows) {
+  lode::Random random;
+  Eigen::VectorXd axis(rows.cols());
+  for (double& entry : axis) entry = random.normal();
+  for (int step = 0; step < 40; ++step) {
+    const Eigen::VectorXd scores = rows.lazyProduct(axis).normalized();
+    axis.setZero();
+    for (Eigen::Index i = 0; i < rows.rows(); ++i) axis += scores(i) * rows.row(i);
+    axis.normalize();
+  }
+  if (axis.sum() < 0) axis = -axis;
+  for (auto row : rows.rowwise()) row -= row.dot(axis) * axis;
+  return axis;
+}
+
+}  // namespace
+
+void ClusterOptions::add_to(Command& command) {
+  command.output("-o,--output", output,
+                 "Write each row's cluster, as CSV or, by its name, .npy (-: standard output)");
+  command.output("--plot", plot, "Draw the clusters as SVG");
+  command.table_numbers(table);
+  command.seed_and_threads();
+}
+
+Clustering::Clustering(const ClusterOptions& options, Matrix centers,
+                       std::vector<std::string> names)
+    : options_(&options),
+      centers_(std::move(centers)),
+      names_(std::move(names)),
+      counts_(static_cast<std::size_t>(centers_.rows())),
+      shown_(most_plotted_rows, lode::Random(options.seed)) {}
+
+void Clustering::add(lode::MatrixView<double> rows, const std::vector<int>& labels) {
+  for (const int label : labels) ++counts_[static_cast<std::size_t>(label)];
+  if (!options_->output.empty()) labels_.insert(labels_.end(), labels.begin(), labels.end());
+  Matrix labelled(1, rows.cols() + 1);
+  for (Eigen::Index i = 0; i < rows.rows() && !options_->plot.empty(); ++i) {
+    labelled << rows.row(i), labels[static_cast<std::size_t>(i)];
+    shown_.add(lode::detail::rows_in_place(labelled));
+  }
+}
+
+void Clustering::write(const std::string& title,
+                       const std::vector<std::size_t>& dropped_rows) const {
+  write_output(options_->output, [&](std::ostream& out) { write_labels(dropped_rows, out); });
+  write_output(options_->plot, [&](std::ostream& out) { write_plot(title, out); });
+}
+
+void Clustering::write_labels(const std::vector<std::size_t>& dropped_rows,
+                              std::ostream& out) const {
+  constexpr int no_label = -1;
+  std::vector<int> all(labels_.size() + dropped_rows.size());
+  for (const std::size_t row : dropped_rows) all[row] = no_label;
+  auto next = labels_.begin();
+  for (int& label : all) label = label == no_label ? no_label : *next++;
+  if (std::filesystem::path(options_->output).extension() == ".npy")
+    return lode::write_npy(all, out);
+
+  std::string text = "row,cluster\n";
+  for (std::size_t row = 0; row < all.size(); ++row) {
+    text.append(fmt::format_int(row + 1).c_str()).append(",");
+    text.append(all[row] == no_label ? "" : fmt::format_int(all[row]).c_str()).append("\n");
+    if (text.size() > 65'536) out << std::exchange(text, {});
+  }
+  out << text;
+}
+
+void Clustering::write_plot(const std::string& title, std::ostream& out) const {
+  const auto shown =
+      lode::as_matrix(shown_.rows().values, shown_.rows().count, centers_.cols() + 1);
+  const Matrix rows = shown.leftCols(centers_.cols());
+  ScatterPlot plot{.title = title,
+                   .x_label = names_.front(),
+                   .y_label = names_.back(),
+                   .points = {},
+                   .markers = {}};
+  if (shown_.seen() > most_plotted_rows)
+    plot.title += fmt::format(" ({} rows shown)", with_commas(most_plotted_rows));
+
+  Eigen::RowVectorXd origin = Eigen::RowVectorXd::Zero(rows.cols());
+  Eigen::VectorXd across = Eigen::VectorXd::Unit(rows.cols(), 0);
+  Eigen::VectorXd up = Eigen::VectorXd::Unit(rows.cols(), rows.cols() - 1);
+  if (rows.cols() > 2 && rows.rows() > 0) {
+    origin = rows.colwise().mean();
+    Matrix rest = rows.rowwise() - origin;
+    const double variance = std::max(rest.squaredNorm(), std::numeric_limits<double>::min());
+    const auto take_axis = [&](Eigen::VectorXd& axis, int number) {
+      const double before = rest.squaredNorm();
+      axis = take_principal_axis(rest);
+      return fmt::format("principal component {} ({:.1f}% of the variance)", number,
+                         100 * std::max(before - rest.squaredNorm(), 0.0) / variance);
+    };
+    plot.x_label = take_axis(across, 1);
+    plot.y_label = take_axis(up, 2);
+  }
+  if (rows.cols() == 1) plot.y_label = "cluster";
+  const auto place = [&](const Eigen::RowVectorXd& row, int group, double jitter) {
+    return PlotPoint{(row - origin).dot(across),
+                     rows.cols() == 1 ? group + jitter : (row - origin).dot(up), group};
+  };
+  lode::Random random;
+  for (Eigen::Index i = 0; i < rows.rows(); ++i) {
+    plot.points.push_back(
+        place(rows.row(i), static_cast<int>(shown(i, rows.cols())), 0.6 * random.uniform() - 0.3));
+  }
+  for (int c = 0; c < centers_.rows(); ++c) plot.markers.push_back(place(centers_.row(c), c, 0));
+  write_svg(plot, out);
+}
+
+void Clustering::describe(const std::vector<double>& sizes, Report& report) const {
+  constexpr std::size_t most_rows = 30;
+  const std::size_t columns = std::min<std::size_t>(names_.size(), 8);
+  std::vector<Report::Strings> table{{"cluster", "size"}};
+  for (std::size_t j = 0; j < columns; ++j) table[0].push_back(names_[j]);
+  std::vector<Report::Numbers> centers;
+  for (const auto center : centers_.rowwise()) {
+    const std::size_t c = centers.size();
+    centers.emplace_back(center.begin(), center.end());
+    if (c >= most_rows) continue;
+    table.push_back({std::to_string(c), sizes[c] == std::floor(sizes[c])
+                                            ? with_commas(sizes[c])
+                                            : fmt::format("{:.6g}", sizes[c])});
+    for (std::size_t j = 0; j < columns; ++j)
+      table.back().push_back(fmt::format("{:.6g}", centers[c][j]));
+  }
+  report.table(table);
+  if (centers.size() > most_rows || names_.size() > columns) {
+    report.line(fmt::format("  (--json lists all {} centres and {} columns)", centers.size(),
+                            names_.size()));
+  }
+  report.set("columns", names_);
+  report.set("sizes", sizes);
+  report.set("centers", centers);
+}
+
+}  // namespace programs

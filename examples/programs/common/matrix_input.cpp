@@ -1,0 +1,54 @@
+#include "common/matrix_input.hpp"
+
+namespace programs {
+
+MatrixInput::MatrixInput(Input& input, const lode::TableOptions& options) {
+  if (!input.starts_with(lode::detail::npy_magic)) {
+    table_ = std::make_unique<lode::TableRows<double>>(input.stream(), options);
+  } else if (options.columns.empty() && options.missing == lode::Missing::refuse) {
+    array_ = std::make_unique<lode::NpyRows<double>>(input.stream());
+  } else {
+    throw lode::Error("--columns and --drop-missing are for tables; a .npy file is read whole");
+  }
+}
+
+lode::MatrixView<double> MatrixInput::next(std::size_t max_rows) {
+  return table_ ? table_->next(max_rows) : array_->next(max_rows);
+}
+
+lode::Matrix<double> MatrixInput::rest() {
+  return table_ ? lode::collect_rows(*table_) : array_->rest();
+}
+
+bool MatrixInput::can_rewind() const {
+  return table_ ? table_->can_rewind() : array_->can_rewind();
+}
+
+void MatrixInput::rewind() { table_ ? table_->rewind() : array_->rewind(); }
+
+std::vector<std::string> MatrixInput::names() const {
+  if (table_) return table_->names();
+  std::vector<std::string> numbers(array_->columns());
+  for (std::size_t j = 0; j < numbers.size(); ++j) numbers[j] = std::to_string(j + 1);
+  return numbers;
+}
+
+std::size_t MatrixInput::position_of(const std::string& column) const {
+  if (table_) return table_->position_of(column);
+  const std::vector<std::string> numbers = names();
+  const auto found = std::ranges::find(numbers, column);
+  if (found == numbers.end())
+    lode::detail::fail("there is no column ", column, "; expected a number from 1 to ",
+                       numbers.size());
+  return static_cast<std::size_t>(found - numbers.begin());
+}
+
+std::vector<std::size_t> MatrixInput::dropped_rows() const {
+  return table_ ? table_->dropped_rows() : std::vector<std::size_t>{};
+}
+
+std::vector<std::string> MatrixInput::notes() const {
+  return table_ ? table_->notes() : std::vector<std::string>{};
+}
+
+}  // namespace programs

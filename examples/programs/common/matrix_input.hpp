@@ -1,0 +1,38 @@
+// A table or a NumPy file, as one row stream of doubles.
+#pragma once
+
+#include <lode/io/npy.hpp>
+#include <lode/io/table.hpp>
+#include <lode/io/table_options.hpp>
+
+#include "common/input.hpp"
+
+#include <cstddef>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace programs {
+
+class MatrixInput {
+ public:
+  using Scalar = double;
+
+  MatrixInput(Input& input, const lode::TableOptions& options);
+
+  lode::MatrixView<double> next(std::size_t max_rows);
+  lode::Matrix<double> rest();
+  [[nodiscard]] bool can_rewind() const;
+  void rewind();
+
+  [[nodiscard]] std::vector<std::string> names() const;
+  [[nodiscard]] std::size_t position_of(const std::string& column) const;
+  [[nodiscard]] std::vector<std::size_t> dropped_rows() const;
+  [[nodiscard]] std::vector<std::string> notes() const;
+
+ private:
+  std::unique_ptr<lode::TableRows<double>> table_;
+  std::unique_ptr<lode::NpyRows<double>> array_;
+};
+
+}  // namespace programs

@@ -1,0 +1,145 @@
+#include "common/plot.hpp"
+
+#include "common/text.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+
+namespace programs {
+namespace {
+
+constexpr double width = 880;
+constexpr double height = 660;
+constexpr double left = 96;
+constexpr double right = width - 32;
+constexpr double top = 52;
+constexpr double bottom = height - 60;
+
+constexpr std::array palette{"#2f6fb7", "#e8862a", "#2e9e5b", "#d2414b", "#8a5cc2", "#17a9b8",
+                             "#e06fb0", "#9a6640", "#a6b022", "#65737e", "#203a78", "#efc022"};
+
+/// Maps a range of data to a range of pixels.
+class Axis {
+ public:
+  Axis(const ScatterPlot& plot, double PlotPoint::* coordinate, double first_pixel,
+       double last_pixel)
+      : first_pixel_(first_pixel), last_pixel_(last_pixel) {
+    for (const auto* list : {&plot.points, &plot.markers}) {
+      for (const PlotPoint& point : *list) {
+        low_ = std::min(low_, point.*coordinate);
+        high_ = std::max(high_, point.*coordinate);
+      }
+    }
+    const double margin = high_ > low_ ? std::max(0.04 * (high_ - low_), 1e-12 * std::abs(low_))
+                                       : std::max(1.0, 0.1 * std::abs(low_));
+    low_ -= margin;
+    high_ += margin;
+  }
+
+  [[nodiscard]] double pixel(double value) const {
+    return std::lerp(first_pixel_, last_pixel_, (value - low_) / (high_ - low_));
+  }
+
+  /// Multiples of 1, 2 or 5 times a power of ten, with labels just precise enough to differ.
+  [[nodiscard]] std::vector<std::pair<double, std::string>> ticks() const {
+    const double rough = (high_ - low_) / 8;
+    double step = std::pow(10.0, std::floor(std::log10(rough)));
+    step *= *std::ranges::lower_bound(multiples, std::min(rough / step, multiples.back()));
+    const int digits = std::max(7, static_cast<int>(std::log10(std::max(-low_, high_) / step)) + 2);
+    std::vector<std::pair<double, std::string>> all;
+    for (auto i = std::llround(std::ceil(low_ / step)); static_cast<double>(i) * step <= high_;
+         ++i) {
+      const double value = static_cast<double>(i) * step;
+      all.emplace_back(pixel(value), fmt::format("{:.{}g}", value, digits));
+    }
+    return all;
+  }
+
+ private:
+  static constexpr std::array multiples{1.0, 2.0, 5.0, 10.0};
+
+  double first_pixel_;
+  double last_pixel_;
+  double low_ = std::numeric_limits<double>::max();
+  double high_ = std::numeric_limits<double>::lowest();
+};
+
+std::string text_at(double x, double y, const std::string& text,
+                    const std::string& attributes = {}) {
+  return fmt::format("<text x='{:.1f}' y='{:.1f}' {}>{}</text>\n", x, y, attributes,
+                     xml_text(text));
+}
+
+void write_frame(const ScatterPlot& plot, const Axis& x, const Axis& y, std::ostream& out) {
+  for (const auto& [pixel, label] : x.ticks()) {
+    out << fmt::format("<path d='M{:.1f} {}V{}' stroke='#e6e6e6'/>\n", pixel, top, bottom)
+        << text_at(pixel, bottom + 18, label);
+  }
+  for (const auto& [pixel, label] : y.ticks()) {
+    out << fmt::format("<path d='M{} {:.1f}H{}' stroke='#e6e6e6'/>\n", left, pixel, right)
+        << text_at(left - 8, pixel + 4, label, "text-anchor='end'");
+  }
+  out << fmt::format("<path d='M{} {}V{}H{}' fill='none' stroke='#888'/>\n", left, top, bottom,
+                     right)
+      << text_at(width / 2, 30, plot.title, "font-size='17'")
+      << text_at((left + right) / 2, height - 16, plot.x_label, "font-size='14'")
+      << text_at(-(top + bottom) / 2, 22, plot.y_label, "font-size='14' transform='rotate(-90)'");
+}
+
+/// A colour for each marker's group: the one whose other users are farthest away.
+std::vector<std::size_t> choose_colours(const ScatterPlot& plot, const Axis& x, const Axis& y) {
+  std::vector<std::size_t> colours;
+  for (const PlotPoint& marker : plot.markers) {
+    std::array<double, palette.size()> nearest{};
+    nearest.fill(width + height);
+    for (std::size_t i = 0; i < colours.size(); ++i) {
+      const PlotPoint& other = plot.markers[i];
+      const double distance =
+          std::hypot(x.pixel(marker.x) - x.pixel(other.x), y.pixel(marker.y) - y.pixel(other.y));
+      nearest[colours[i]] = std::min(nearest[colours[i]], distance);
+    }
+    colours.push_back(
+        static_cast<std::size_t>(std::ranges::max_element(nearest) - nearest.begin()));
+  }
+  return colours;
+}
+
+}  // namespace
+
+void write_svg(const ScatterPlot& plot, std::ostream& out) {
+  const Axis x(plot, &PlotPoint::x, left, right);
+  const Axis y(plot, &PlotPoint::y, bottom, top);
+  out << fmt::format(
+      "<svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' viewBox='0 0 {0} {1}' "
+      "font-family='sans-serif' font-size='12' text-anchor='middle' fill='#222'>\n"
+      "<rect width='{0}' height='{1}' fill='white'/>\n",
+      width, height);
+  write_frame(plot, x, y, out);
+
+  const std::vector<std::size_t> colours = choose_colours(plot, x, y);
+  const double radius =
+      std::clamp(110 / std::sqrt(static_cast<double>(plot.points.size())), 1.4, 4.0);
+  out << "<g fill-opacity='0.65'>\n";
+  for (const PlotPoint& point : plot.points) {
+    out << fmt::format("<circle cx='{:.1f}' cy='{:.1f}' r='{:.1f}' fill='{}'/>\n", x.pixel(point.x),
+                       y.pixel(point.y), radius,
+                       palette[colours.at(static_cast<std::size_t>(point.group))]);
+  }
+  out << "</g>\n";
+  const bool numbered = plot.markers.size() <= 60;
+  for (const PlotPoint& marker : plot.markers) {
+    out << fmt::format(
+        "<circle cx='{:.1f}' cy='{:.1f}' r='{}' fill='white' fill-opacity='0.85' stroke='#222'/>\n",
+        x.pixel(marker.x), y.pixel(marker.y), numbered ? 9 : 3);
+    if (numbered)
+      out << text_at(x.pixel(marker.x), y.pixel(marker.y) + 4, std::to_string(marker.group),
+                     "font-size='10'");
+  }
+  out << "</svg>\n";
+}
+
+}  // namespace programs

@@ -1,0 +1,43 @@
+// A command's summary, printed for people or as JSON.
+#pragma once
+
+#include <lode/core/estimate.hpp>
+
+#include "common/command.hpp"
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+namespace programs {
+
+class Report {
+ public:
+  using Strings = std::vector<std::string>;
+  using Numbers = std::vector<double>;
+  using Value = std::variant<bool, std::uint64_t, double, std::string, lode::Estimate, Strings,
+                             Numbers, std::vector<Numbers>>;
+
+  /// A field of the JSON object.
+  void set(const std::string& key, Value value) { fields_.emplace_back(key, std::move(value)); }
+  /// A line of the readable summary.
+  void line(const std::string& text);
+  /// Aligned columns in the readable summary. The first row is the heading.
+  void table(const std::vector<Strings>& rows);
+  /// What was left out of an input, in both forms.
+  void note(const std::string& source, const Strings& notes);
+
+  void print(const CommonOptions& options) const;
+
+ private:
+  std::vector<std::pair<std::string, Value>> fields_;
+  std::string text_;
+  Strings notes_;
+};
+
+/// A count and its bounds, as in "663,020 (95% bounds: 652,560 to 673,650)".
+std::string describe_count(const lode::Estimate& count, double confidence);
+
+}  // namespace programs

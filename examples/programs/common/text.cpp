@@ -1,0 +1,39 @@
+#include "common/text.hpp"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include <algorithm>
+
+namespace programs {
+
+std::string printable(std::string_view text) {
+  using nlohmann::json;
+  auto valid = json::parse(json(text).dump(-1, ' ', false, json::error_handler_t::replace))
+                   .get<std::string>();
+  std::ranges::replace_if(valid, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
+  return valid;
+}
+
+std::string xml_text(std::string_view text) {
+  std::string escaped;
+  for (const char c : printable(text)) {
+    const bool markup = std::string_view("<>&\"'").find(c) != std::string_view::npos;
+    escaped += markup ? fmt::format("&#{};", int{c}) : std::string(1, c);
+  }
+  return escaped;
+}
+
+std::size_t display_width(std::string_view text) {
+  return static_cast<std::size_t>(
+      std::ranges::count_if(text, [](unsigned char c) { return (c & 0xC0U) != 0x80U; }));
+}
+
+std::string with_commas(double number) {
+  std::string digits = fmt::format("{:.0f}", number);
+  const std::size_t sign = digits.starts_with('-') ? 1 : 0;
+  for (std::size_t end = digits.size(); end > sign + 3; end -= 3) digits.insert(end - 3, 1, ',');
+  return digits;
+}
+
+}  // namespace programs

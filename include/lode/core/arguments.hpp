@@ -1,0 +1,88 @@
+// The types of integer options, and the checks that options pass at the door.
+#pragma once
+
+#include <lode/core/config.hpp>
+#include <lode/core/error.hpp>
+
+#include <bit>
+#include <concepts>
+#include <cstdint>
+#include <limits>
+#include <string_view>
+
+namespace lode::inline LODE_ISA {
+
+/// An integer option. It takes `int` and `size_t` alike where braces would forbid narrowing.
+class Integer {
+ public:
+  template <std::integral T>
+  constexpr Integer(T value) : value_(static_cast<std::int64_t>(value)) {
+    if (value > 0 && value_ < 0) value_ = std::numeric_limits<std::int64_t>::max();
+  }
+
+  constexpr operator std::int64_t() const { return value_; }
+
+ private:
+  std::int64_t value_;
+};
+
+/// A seed: any integer, taken as its 64-bit two's complement.
+class Seed {
+ public:
+  template <std::integral T>
+  constexpr Seed(T value) : bits_(static_cast<std::uint64_t>(value)) {}
+
+  constexpr operator std::uint64_t() const { return bits_; }
+
+ private:
+  std::uint64_t bits_;
+};
+
+/// The scalar types that lode computes in.
+template <class T>
+concept Real = std::same_as<T, float> || std::same_as<T, double>;
+
+namespace detail {
+
+/// The signed integer that is as wide as `T`.
+template <Real T>
+using BitsOf = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
+
+/// These bits order magnitudes as the numbers do, with infinity and then NaN on top.
+/// Tests on them survive -ffast-math.
+template <Real T>
+constexpr BitsOf<T> magnitude_bits(T value) {
+  return std::bit_cast<BitsOf<T>>(value) & std::numeric_limits<BitsOf<T>>::max();
+}
+
+template <Real T>
+constexpr bool is_finite(T value) {
+  return magnitude_bits(value) <= magnitude_bits(std::numeric_limits<T>::max());
+}
+
+inline constexpr std::int64_t largest_count = std::numeric_limits<std::int32_t>::max();
+
+inline std::size_t checked(std::string_view name, std::int64_t value, std::int64_t lowest,
+                           std::int64_t highest = largest_count) {
+  if (value < lowest || value > highest) {
+    fail(name, " is ", value, "; expected an integer from ", lowest, " to ", highest);
+  }
+  return static_cast<std::size_t>(value);
+}
+
+inline double checked_non_negative(std::string_view name, double value) {
+  if (!is_finite(value) || value < 0) {
+    fail(name, " is ", value, "; expected a finite number, 0 or more");
+  }
+  return value;
+}
+
+inline double checked_fraction(std::string_view name, double value) {
+  if (!is_finite(value) || value <= 0 || value >= 1) {
+    fail(name, " is ", value, "; expected a number above 0 and below 1");
+  }
+  return value;
+}
+
+}  // namespace detail
+}  // namespace lode::inline LODE_ISA

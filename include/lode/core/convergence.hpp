@@ -1,0 +1,93 @@
+// How an iterative method reports its progress and why it stopped.
+#pragma once
+
+#include <lode/core/arguments.hpp>
+#include <lode/core/config.hpp>
+#include <lode/core/serial.hpp>
+
+#include <cstdint>
+#include <functional>
+#include <string_view>
+
+namespace lode::inline LODE_ISA {
+
+enum class StopReason : std::uint8_t { tolerance, max_iterations, cancelled };
+
+constexpr std::string_view to_string(StopReason reason) {
+  if (reason == StopReason::tolerance) return "tolerance";
+  return reason == StopReason::max_iterations ? "max_iterations" : "cancelled";
+}
+
+struct Convergence {
+  int iterations = 0;
+  bool converged = false;  ///< Whether the last residual met the tolerance.
+  StopReason reason = StopReason::max_iterations;
+  double residual = 0;
+
+  bool operator==(const Convergence&) const = default;
+
+  void write(ByteWriter& out) const {
+    out.put<std::int32_t>(iterations);
+    out.put<std::uint8_t>(converged ? 1 : 0);
+    out.put(static_cast<std::uint8_t>(reason));
+    out.put(residual);
+  }
+
+  static Convergence read(ByteReader& in) {
+    return {.iterations = in.get_within<std::int32_t>("iterations", 0, detail::largest_count),
+            .converged = in.get_within<std::uint8_t>("converged", 0, 1) == 1,
+            .reason = static_cast<StopReason>(in.get_within<std::uint8_t>("stop reason", 0, 2)),
+            .residual = detail::checked_non_negative("saved residual", in.get<double>())};
+  }
+};
+
+struct Progress {
+  int restart = 0;    ///< From 0.
+  int iteration = 0;  ///< Iterations finished in this restart.
+  int max_iterations = 0;
+  double residual = 0;
+};
+
+/// Called on the caller's thread after each iteration. Return false to stop with the result so far.
+using ProgressCallback = std::function<bool(const Progress&)>;
+
+namespace detail {
+
+/// Applies the `max_iterations`, `tolerance` and `progress` options to one run.
+class IterationMonitor {
+ public:
+  template <class Options>
+  explicit IterationMonitor(const Options& options, int restart = 0)
+      : max_iterations_(static_cast<int>(checked("max_iterations", options.max_iterations, 0))),
+        tolerance_(checked_non_negative("tolerance", options.tolerance)),
+        progress_(&options.progress),
+        restart_(restart) {}
+
+  [[nodiscard]] bool running() const {
+    return state_.reason == StopReason::max_iterations && state_.iterations < max_iterations_;
+  }
+  [[nodiscard]] bool on_last_iteration() const { return state_.iterations + 1 == max_iterations_; }
+  [[nodiscard]] bool tolerates(double residual) const { return residual <= tolerance_; }
+  [[nodiscard]] const Convergence& convergence() const { return state_; }
+
+  /// `settled` is false when the method has more to do, however small the residual.
+  void record(double residual, bool settled = true) {
+    ++state_.iterations;
+    state_.residual = residual;
+    state_.converged = settled && tolerates(residual);
+    if (state_.converged && tolerance_ > 0) state_.reason = StopReason::tolerance;
+    if (*progress_ && !(*progress_)({restart_, state_.iterations, max_iterations_, residual})) {
+      state_.reason = StopReason::cancelled;
+    }
+  }
+
+ private:
+  int max_iterations_;
+  double tolerance_;
+  const ProgressCallback* progress_;
+  int restart_;
+  Convergence state_;
+};
+
+}  // namespace detail
+}  // namespace lode::inline LODE_ISA

@@ -1,0 +1,57 @@
+// The one exception that lode throws, and the helpers that word it.
+#pragma once
+
+#include <lode/core/config.hpp>
+
+#include <array>
+#include <charconv>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace lode::inline LODE_ISA {
+
+/// Bad input. The message names the argument, its value and what was expected.
+class Error : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+namespace detail {
+
+template <class Part>
+void append_part(std::string& text, const Part& part) {
+  if constexpr (std::is_arithmetic_v<Part> && !std::is_same_v<Part, char>) {
+    std::array<char, 64> digits{};
+    text.append(digits.data(), std::to_chars(digits.begin(), digits.end(), part).ptr);
+  } else {
+    text += part;
+  }
+}
+
+/// Joins strings and numbers, in no locale.
+template <class... Parts>
+std::string concat(const Parts&... parts) {
+  std::string text;
+  (append_part(text, parts), ...);
+  return text;
+}
+
+template <class... Parts>
+[[noreturn, gnu::cold, gnu::noinline]] void fail(const Parts&... parts) {
+  throw Error(concat(parts...));
+}
+
+/// A user's text as a message shows it: quoted, shortened, and with no control characters.
+inline std::string excerpt(std::string_view text) {
+  constexpr std::size_t longest = 60;
+  std::string shown(text.substr(0, longest));
+  for (char& c : shown) {
+    if (static_cast<unsigned char>(c) < ' ') c = '?';
+  }
+  return concat('"', shown, text.size() > longest ? "...\"" : "\"");
+}
+
+}  // namespace detail
+}  // namespace lode::inline LODE_ISA

@@ -1,0 +1,301 @@
+// Short names for xsimd's batches, and the operations that some supported release of xsimd lacks,
+// has renamed or does slowly. No other file names an instruction set.
+#pragma once
+
+#include <lode/core/config.hpp>
+
+// GCC 12 reports false uninitialised values inside its own AVX-512 header.
+#if defined(__SSE2__) && !defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#include <immintrin.h>
+#pragma GCC diagnostic pop
+#elif defined(__SSE2__)
+#include <immintrin.h>
+#endif
+
+#include <xsimd/xsimd.hpp>
+
+#include <array>
+#include <bit>
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <utility>
+
+namespace lode::inline LODE_ISA::simd {
+
+template <class T>
+using Batch = xsimd::batch<T>;
+
+template <class T>
+using Mask = xsimd::batch_bool<T>;
+
+template <class T>
+inline constexpr std::size_t lanes = Batch<T>::size;
+
+inline constexpr std::size_t register_bytes = lanes<std::uint8_t>;
+
+#if defined(__AVX512F__) || defined(__aarch64__)
+inline constexpr std::size_t register_count = 32;
+#else
+inline constexpr std::size_t register_count = 16;
+#endif
+
+/// The compiler's own vector type, for which it picks the instructions.
+template <class T, std::size_t Size = lanes<T>>
+using Builtin [[gnu::vector_size(Size * sizeof(T))]] = T;
+
+template <class T>
+[[gnu::always_inline]] inline Batch<T> load(const T* from) {
+  return Batch<T>::load_unaligned(from);
+}
+
+/// Loads a batch of `To` from as many values of another type.
+template <class To, class From>
+[[gnu::always_inline]] inline Batch<To> load_as(const From* from) {
+#if defined(__AVX512F__)
+  // GCC 12 would convert each half on its own.
+  if constexpr (std::same_as<From, float> && std::same_as<To, double>)
+    return _mm512_cvtps_pd(_mm256_loadu_ps(from));
+#elif defined(__AVX__)
+  if constexpr (std::same_as<From, float> && std::same_as<To, double>)
+    return _mm256_cvtps_pd(_mm_loadu_ps(from));
+#endif
+  Builtin<From, lanes<To>> values;
+  std::memcpy(&values, from, sizeof values);
+  return std::bit_cast<Batch<To>>(__builtin_convertvector(values, Builtin<To>));
+}
+
+/// Loads the first `count` values, fewer than a batch, as doubles. The other lanes are 0.
+template <std::floating_point From>
+[[gnu::always_inline]] inline Batch<double> load_first(const From* from, std::size_t count) {
+#if defined(__AVX512F__)
+  const auto first = static_cast<__mmask8>((1U << count) - 1);
+  if constexpr (std::same_as<From, double>) {
+    return _mm512_maskz_loadu_pd(first, from);
+  } else {
+#if defined(__AVX512VL__)
+    return _mm512_cvtps_pd(_mm256_maskz_loadu_ps(first, from));
+#else
+    return _mm512_cvtps_pd(_mm512_castps512_ps256(_mm512_maskz_loadu_ps(first, from)));
+#endif
+  }
+#else
+  return [&]<std::size_t... Lane>(std::index_sequence<Lane...>) {
+    return std::bit_cast<Batch<double>>(
+        Builtin<double>{(Lane < count ? double{from[Lane]} : 0.0)...});
+  }(std::make_index_sequence<lanes<double>>{});
+#endif
+}
+
+/// Stores a batch as values of another type.
+template <class To, class From>
+[[gnu::always_inline]] inline void store_as(To* to, Batch<From> batch) {
+  const auto values =
+      __builtin_convertvector(std::bit_cast<Builtin<From>>(batch), Builtin<To, lanes<From>>);
+  std::memcpy(to, &values, sizeof values);
+}
+
+/// Asks for the cache line some bytes ahead, which need not exist.
+[[gnu::always_inline]] inline void prefetch(const void* from, std::size_t bytes_ahead) {
+  __builtin_prefetch(std::bit_cast<const void*>(std::bit_cast<std::uintptr_t>(from) + bytes_ahead));
+}
+
+template <class T>
+[[gnu::always_inline]] inline std::array<T, lanes<T>> to_array(Batch<T> batch) {
+  return std::bit_cast<std::array<T, lanes<T>>>(batch);
+}
+
+template <class T>
+[[gnu::always_inline]] inline T sum(Batch<T> batch) {
+#if XSIMD_VERSION_MAJOR >= 9
+  return xsimd::reduce_add(batch);
+#else
+  return xsimd::hadd(batch);
+#endif
+}
+
+/// Bit i is lane i.
+template <class T>
+[[gnu::always_inline]] inline std::uint64_t to_bits(Mask<T> mask) {
+  constexpr std::uint64_t every_lane = ~std::uint64_t{0} >> (64 - lanes<T>);
+#if XSIMD_VERSION_MAJOR >= 9
+  return mask.mask() & every_lane;
+#elif defined(__AVX512F__)
+  return mask.data & every_lane;
+#elif defined(__AVX2__)
+  int bits = 0;
+  if constexpr (sizeof(T) == 1) bits = _mm256_movemask_epi8(std::bit_cast<__m256i>(mask));
+  if constexpr (sizeof(T) == 4) bits = _mm256_movemask_ps(std::bit_cast<__m256>(mask));
+  if constexpr (sizeof(T) == 8) bits = _mm256_movemask_pd(std::bit_cast<__m256d>(mask));
+  return static_cast<std::uint64_t>(bits) & every_lane;
+#elif defined(__SSE2__) && !defined(__AVX__)
+  int bits = 0;
+  if constexpr (sizeof(T) == 1) bits = _mm_movemask_epi8(std::bit_cast<__m128i>(mask));
+  if constexpr (sizeof(T) == 4) bits = _mm_movemask_ps(std::bit_cast<__m128>(mask));
+  if constexpr (sizeof(T) == 8) bits = _mm_movemask_pd(std::bit_cast<__m128d>(mask));
+  return static_cast<std::uint64_t>(bits) & every_lane;
+#else
+  const auto bytes = std::bit_cast<std::array<std::uint8_t, register_bytes>>(mask);
+  std::uint64_t bits = 0;
+  for (std::size_t i = 0; i < lanes<T>; ++i) bits |= std::uint64_t{bytes[i * sizeof(T)] & 1U} << i;
+  return bits & every_lane;
+#endif
+}
+
+/// Writes the chosen lanes side by side and returns their end. A whole batch must fit at `to`.
+template <std::integral T>
+  requires(sizeof(T) >= 4)
+[[gnu::always_inline]] inline T* compress(T* to, Batch<T> batch, std::uint64_t chosen) {
+#if defined(__AVX512F__)
+  _mm512_storeu_si512(to, sizeof(T) == 8
+                              ? _mm512_maskz_compress_epi64(static_cast<__mmask8>(chosen), batch)
+                              : _mm512_maskz_compress_epi32(static_cast<__mmask16>(chosen), batch));
+  return to + std::popcount(chosen);
+#else
+  const auto values = to_array(batch);
+  if (chosen == 0) return to;
+  LODE_UNROLL
+  for (std::size_t i = 0; i < lanes<T>; ++i) {
+    *to = values[i];
+    to += chosen >> i & 1U;
+  }
+  return to;
+#endif
+}
+
+/// Tables for `look_up` hold at least this many entries.
+inline constexpr std::size_t smallest_table = 32;
+
+/// `table[indices[i]]` in lane i.
+[[gnu::always_inline]] inline Batch<float> look_up(std::span<const float> table,
+                                                   const std::int32_t* indices) {
+#if defined(__AVX512F__)
+  if (table.size() == smallest_table) {
+    return _mm512_permutex2var_ps(load(table.data()), load(indices), load(&table[lanes<float>]));
+  }
+#endif
+  return [&]<std::size_t... Lane>(std::index_sequence<Lane...>) {
+    return std::bit_cast<Batch<float>>(Builtin<float>{table.data()[indices[Lane]]...});
+  }(std::make_index_sequence<lanes<float>>{});
+}
+
+/// first, first + 1, ...
+[[gnu::always_inline]] inline Batch<std::uint32_t> ascending(std::uint32_t first) {
+  static constexpr std::array<std::uint32_t, 16> steps{0, 1, 2,  3,  4,  5,  6,  7,
+                                                       8, 9, 10, 11, 12, 13, 14, 15};
+  return load(steps.data()) + Batch<std::uint32_t>(first);
+}
+
+/// The low 64 bits of each product.
+[[gnu::always_inline]] inline Batch<std::uint64_t> multiply(Batch<std::uint64_t> batch,
+                                                            std::uint64_t factor) {
+  return std::bit_cast<Batch<std::uint64_t>>(std::bit_cast<Builtin<std::uint64_t>>(batch) * factor);
+}
+
+[[gnu::always_inline]] inline Batch<std::uint64_t> rotate_left(Batch<std::uint64_t> batch,
+                                                               unsigned bits) {
+  const auto words = std::bit_cast<Builtin<std::uint64_t>>(batch);
+#if defined(__AVX512F__) && !defined(__clang__)
+  static_cast<void>(words);
+  return _mm512_rolv_epi64(batch, _mm512_set1_epi64(bits));
+#else
+  return std::bit_cast<Batch<std::uint64_t>>(words << bits | words >> (64 - bits));
+#endif
+}
+
+/// Whether 64-bit multiplication in lanes beats the scalar unit.
+inline constexpr bool wide_multiply_pays = lanes<std::uint64_t> >= 4;
+
+/// Each 32-bit lane of `a` and `b` holds two signed 16-bit numbers. Adds their dot product.
+[[gnu::always_inline]] inline Batch<std::int32_t> add_pair_products(Batch<std::int32_t> total,
+                                                                    Batch<std::int32_t> a,
+                                                                    Batch<std::int32_t> b) {
+#if defined(__AVX512VNNI__) && !defined(__clang__)
+  // Through the intrinsic, GCC copies every accumulator twice and the tile is half as fast.
+  asm("vpdpwssd %2, %1, %0" : "+v"(total.data) : "v"(a.data), "v"(b.data));
+  return total;
+#elif defined(__AVX512VNNI__)
+  return _mm512_dpwssd_epi32(total, a, b);
+#elif defined(__AVX512BW__)
+  return total + Batch<std::int32_t>(_mm512_madd_epi16(a, b));
+#elif defined(__AVXVNNI__) && !defined(__AVX512F__)
+  return _mm256_dpwssd_avx_epi32(total, a, b);
+#elif defined(__AVX2__) && !defined(__AVX512F__)
+  return total + Batch<std::int32_t>(_mm256_madd_epi16(a, b));
+#elif defined(__SSE2__) && !defined(__AVX__)
+  return total + Batch<std::int32_t>(_mm_madd_epi16(a, b));
+#else
+#define LODE_EMULATED_PAIR_PRODUCTS
+  return total + (a >> 16) * (b >> 16) + ((a << 16) >> 16) * ((b << 16) >> 16);
+#endif
+}
+
+/// Whether `add_pair_products` beats two multiply-adds of floats.
+#ifdef LODE_EMULATED_PAIR_PRODUCTS
+inline constexpr bool pair_products_pay = false;
+#else
+inline constexpr bool pair_products_pay = true;
+#endif
+
+/// Lanes `First`, `First` + 2, ... of `a` followed by `b`.
+template <std::size_t First, class T, std::size_t... Lane>
+[[gnu::always_inline]] inline Batch<T> every_other(Batch<T> a, Batch<T> b,
+                                                   std::index_sequence<Lane...> /*lanes*/) {
+  return std::bit_cast<Batch<T>>(__builtin_shufflevector(
+      std::bit_cast<Builtin<T>>(a), std::bit_cast<Builtin<T>>(b), (First + 2 * Lane)...));
+}
+
+/// Turns lanes<T> rows of `Columns` values, laid end to end, into one batch a column.
+template <class T, std::size_t Columns>
+[[gnu::always_inline]] inline void transpose(std::array<Batch<T>, Columns>& batches) {
+  constexpr std::size_t half = Columns / 2;
+  constexpr auto every_lane = std::make_index_sequence<lanes<T>>{};
+  constexpr int rounds = std::countr_zero(Columns);
+  LODE_UNROLL
+  for (int round = 0; round < rounds; ++round) {
+    std::array<Batch<T>, Columns> shuffled;
+    LODE_UNROLL
+    for (std::size_t i = 0; i < half; ++i) {
+      shuffled[i] = every_other<0>(batches[2 * i], batches[2 * i + 1], every_lane);
+      shuffled[i + half] = every_other<1>(batches[2 * i], batches[2 * i + 1], every_lane);
+    }
+    LODE_UNROLL
+    for (std::size_t i = 0; i < Columns; ++i) batches[i] = shuffled[i];
+  }
+}
+
+/// `Size` values in pieces of `Piece`, from `source(first)`, `source(first + 1)` and so on.
+template <class T, std::size_t Piece, std::size_t Size = lanes<T>, class Source>
+[[gnu::always_inline]] inline Builtin<T, Size> load_pieces(Source source, std::size_t first) {
+  if constexpr (Size == Piece) {
+    Builtin<T, Size> piece;
+    std::memcpy(&piece, source(first), sizeof piece);
+    return piece;
+  } else {
+    const auto low = load_pieces<T, Piece, Size / 2>(source, first);
+    const auto high = load_pieces<T, Piece, Size / 2>(source, first + Size / 2 / Piece);
+    return [&]<std::size_t... Lane>(std::index_sequence<Lane...>) {
+      return __builtin_shufflevector(low, high, Lane...);
+    }(std::make_index_sequence<Size>{});
+  }
+}
+
+/// Bit i says whether byte i of the 64 at `text` is one of `wanted`.
+template <class... Chars>
+[[gnu::always_inline]] inline std::uint64_t find_bytes(const char* text, Chars... wanted) {
+  using Bytes = Batch<std::uint8_t>;
+  std::uint64_t found = 0;
+  LODE_UNROLL
+  for (std::size_t offset = 0; offset < 64; offset += register_bytes) {
+    const Bytes bytes = load(reinterpret_cast<const std::uint8_t*>(text + offset));
+    found |= to_bits(((bytes == Bytes(static_cast<std::uint8_t>(wanted))) | ...)) << offset;
+  }
+  return found;
+}
+
+}  // namespace lode::inline LODE_ISA::simd

@@ -1,0 +1,68 @@
+// A window that slides over a stream of text, in constant memory.
+#pragma once
+
+#include <lode/core/config.hpp>
+#include <lode/core/error.hpp>
+#include <lode/core/file.hpp>
+#include <lode/core/memory.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstring>
+#include <istream>
+#include <string_view>
+
+namespace lode::inline LODE_ISA::detail {
+
+inline constexpr std::size_t longest_line = std::size_t{64} << 20U;
+
+constexpr bool is_line_end(char c) { return c == '\n' || c == '\r'; }
+constexpr bool is_blank(char c) { return c == ' ' || c == '\t'; }
+
+constexpr std::string_view trimmed(std::string_view text) {
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
+}
+
+/// A line feed follows the text as a sentinel, and then 64 more readable bytes.
+class TextWindow {
+ public:
+  explicit TextWindow(std::istream& in) : in_(&in) {
+    read_more(1);
+    if (text().starts_with("\xEF\xBB\xBF")) consume(3);
+  }
+
+  [[nodiscard]] std::string_view text() const { return {&bytes_[start_], end_ - start_}; }
+  /// Whether the window holds the end of the stream.
+  [[nodiscard]] bool complete() const { return complete_; }
+  void consume(std::size_t count) { start_ += count; }
+
+  /// Keeps the text not yet consumed, which starts on `line`, and reads at least as much again.
+  void read_more(std::size_t line) {
+    constexpr std::size_t usual_read = std::size_t{1} << 18U;
+    constexpr std::size_t padding = 128;
+    const std::size_t kept = end_ - start_;
+    if (kept > longest_line) {
+      fail("line ", line, " is longer than the limit of ", longest_line >> 20U,
+           " MiB, or opens a quote that does not close");
+    }
+    if (kept > 0) std::memmove(bytes_.data(), &bytes_[start_], kept);
+    const std::size_t wanted = std::max(usual_read, std::min(kept, longest_line + 1 - kept));
+    bytes_.resize(kept + wanted + padding);
+    const std::size_t got = read_some(*in_, &bytes_[kept], wanted);
+    start_ = 0;
+    end_ = kept + got;
+    complete_ = got < wanted;
+    std::fill_n(&bytes_[end_], padding, '\n');
+  }
+
+ private:
+  std::istream* in_;
+  Buffer<char> bytes_;
+  std::size_t start_ = 0;
+  std::size_t end_ = 0;
+  bool complete_ = false;
+};
+
+}  // namespace lode::inline LODE_ISA::detail

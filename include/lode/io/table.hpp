@@ -1,0 +1,173 @@
+// The columns of numbers in a table, as one matrix or as a row stream.
+#pragma once
+
+#include <lode/core/config.hpp>
+#include <lode/core/error.hpp>
+#include <lode/core/file.hpp>
+#include <lode/core/memory.hpp>
+#include <lode/io/table_options.hpp>
+#include <lode/io/table_reader.hpp>
+#include <lode/linalg/matrix.hpp>
+#include <lode/linalg/row_stream.hpp>
+
+#include <cstddef>
+#include <filesystem>
+#include <istream>
+#include <limits>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace lode::inline LODE_ISA {
+
+template <Real T = double>
+class TableRows {
+ public:
+  using Scalar = T;
+
+  /// `in` must outlive the stream, which can rewind if `in` can seek.
+  explicit TableRows(std::istream& in, TableOptions options = {})
+      : in_(&in), start_(in.tellg()), options_(std::move(options)), reader_(in, options_) {
+    if (reader_.columns().empty()) {
+      reader_.next_row();
+      detail::fail("the table is empty");
+    }
+    for (const std::string& name : options_.columns) {
+      for (const std::size_t column : reader_.find_columns(name)) chosen_.push_back(column);
+    }
+    if (options_.columns.empty()) choose_columns_of_numbers();
+  }
+
+  MatrixView<Scalar> next(std::size_t max_rows) {
+    block_.clear();
+    std::size_t rows = 0;
+    for (; rows < max_rows && reader_.next_row(); ++rows_read_) {
+      block_.resize((rows + 1) * chosen_.size());
+      rows += parse_row(&block_[rows * chosen_.size()]) ? 1U : 0U;
+    }
+    return as_matrix(block_.data(), rows, chosen_.size());
+  }
+
+  [[nodiscard]] bool can_rewind() const { return start_ >= 0; }
+
+  void rewind() {
+    detail::seek(*in_, start_);
+    *this = TableRows(*in_, options_);
+  }
+
+  /// The chosen columns' names. One without a name gets its number.
+  [[nodiscard]] std::vector<std::string> names() const {
+    std::vector<std::string> all;
+    for (const std::size_t column : chosen_) {
+      const std::string& name = reader_.columns()[column].name;
+      all.push_back(name.empty() ? detail::concat(column + 1) : name);
+    }
+    return all;
+  }
+
+  /// Where the column with this name or number is among the chosen ones.
+  [[nodiscard]] std::size_t position_of(std::string_view name) const {
+    const std::size_t column = reader_.find_column(name);
+    const auto found = std::find(chosen_.rbegin(), chosen_.rend(), column);
+    if (found == chosen_.rend())
+      detail::fail(reader_.describe_column(column), " is not read as numbers");
+    return static_cast<std::size_t>(chosen_.rend() - found - 1);
+  }
+
+  /// The rows dropped so far for a missing cell, counted from 0 among the rows of data.
+  [[nodiscard]] const std::vector<std::size_t>& dropped_rows() const { return dropped_rows_; }
+
+  /// What has been left out so far, in sentences for the user.
+  [[nodiscard]] std::vector<std::string> notes() const {
+    std::vector<std::string> all = reader_.notes();
+    all.insert(all.end(), notes_.begin(), notes_.end());
+    if (!dropped_rows_.empty())
+      all.push_back(detail::concat("rows dropped for a missing cell: ", dropped_rows_.size()));
+    if (cells_made_nan_ > 0)
+      all.push_back(detail::concat("missing cells read as NaN: ", cells_made_nan_));
+    return all;
+  }
+
+ private:
+  void choose_columns_of_numbers() {
+    const std::vector<TableColumn>& columns = reader_.columns();
+    for (std::size_t j = 0; j < columns.size(); ++j) {
+      const bool row_labels = j == 0 && reader_.has_header() && columns[j].name.empty();
+      if (columns[j].kind == ColumnKind::numbers && !row_labels) {
+        chosen_.push_back(j);
+      } else {
+        const char* const why =
+            columns[j].kind == ColumnKind::empty ? " starts empty" : " holds text";
+        notes_.push_back(detail::concat(reader_.describe_column(j),
+                                        row_labels ? " has no name, like row labels" : why,
+                                        ", and is left out"));
+      }
+    }
+    if (!chosen_.empty()) return;
+    if (!reader_.next_row()) detail::fail("the table has no rows below its header");
+    detail::fail("the table has no column of numbers; line ", reader_.line(), " starts with ",
+                 detail::excerpt(reader_.cells()[0]));
+  }
+
+  /// False if the row is dropped.
+  [[gnu::always_inline]] bool parse_row(Scalar* to) {
+    bool whole = true;
+    for (const std::size_t column : chosen_) {
+      const std::optional<double> value = reader_.number(column);
+      if (value && std::abs(*value) <= std::numeric_limits<Scalar>::max()) [[likely]] {
+        *to++ = static_cast<Scalar>(*value);
+      } else {
+        note_missing(column, value.has_value());
+        *to++ = std::numeric_limits<Scalar>::quiet_NaN();
+        whole = options_.missing == Missing::nan;
+      }
+    }
+    if (!whole) dropped_rows_.push_back(rows_read_);
+    return whole;
+  }
+
+  [[gnu::noinline]] void note_missing(std::size_t column, bool too_large) {
+    if (too_large || options_.missing == Missing::refuse) {
+      detail::fail(
+          "line ", reader_.line(), ", ", reader_.describe_column(column), ": ",
+          detail::excerpt(reader_.cells()[column]),
+          too_large
+              ? " is too large for float"
+              : " is a missing value; drop the rows with missing cells, or choose other columns");
+    }
+    if (options_.missing == Missing::nan) ++cells_made_nan_;
+  }
+
+  std::istream* in_;
+  std::streamoff start_;
+  TableOptions options_;
+  TableReader reader_;
+  std::vector<std::size_t> chosen_;
+  std::vector<std::string> notes_;
+  std::vector<std::size_t> dropped_rows_;
+  std::size_t cells_made_nan_ = 0;
+  std::size_t rows_read_ = 0;
+  detail::Buffer<Scalar> block_;
+};
+
+template <Real Scalar>
+struct Table {
+  Matrix<Scalar> values = {};
+  std::vector<std::string> names = {};
+  std::vector<std::size_t> dropped_rows = {};
+  std::vector<std::string> notes = {};  ///< What was left out. Show these to the user.
+};
+
+template <Real Scalar = double>
+Table<Scalar> read_table(std::istream& in, const TableOptions& options = {}) {
+  TableRows<Scalar> rows(in, options);
+  Matrix<Scalar> values = collect_rows(rows);
+  return {std::move(values), rows.names(), rows.dropped_rows(), rows.notes()};
+}
+
+template <Real Scalar = double>
+Table<Scalar> read_table(const std::filesystem::path& path, const TableOptions& options = {}) {
+  return detail::read_file(path, [&](std::istream& in) { return read_table<Scalar>(in, options); });
+}
+
+}  // namespace lode::inline LODE_ISA

@@ -1,0 +1,8 @@
+// All of lode. One method's own header compiles faster.
+#pragma once
+
+#include <lode/cluster.hpp>
+#include <lode/core.hpp>
+#include <lode/io.hpp>
+#include <lode/linalg.hpp>
+#include <lode/sketch.hpp>

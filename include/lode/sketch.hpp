@@ -1,0 +1,4 @@
+// Small summaries of large streams. None needs Eigen.
+#pragma once
+
+#include <lode/sketch/hyperloglog.hpp>

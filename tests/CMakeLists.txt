@@ -1,0 +1,47 @@
+set(LODE_DATA_DIR "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH
+    "Public data sets, read in place. Tests tagged [data] are skipped without them")
+
+lode_compiled_library(Catch2 https://github.com/catchorg/Catch2/archive/v3.16.0.tar.gz
+  0957cae5821b17ce07f0833aaa52b5137643a8382203221f363a8303c109af34)
+
+add_library(lode_test_support STATIC support/main.cpp support/files.cpp)
+target_include_directories(lode_test_support PUBLIC .)
+target_link_libraries(lode_test_support PUBLIC lode_strict Catch2::Catch2 ${lode_json} PRIVATE ZLIB::ZLIB)
+target_compile_definitions(lode_test_support PRIVATE
+  LODE_DATA_DIR="${LODE_DATA_DIR}" LODE_FIXTURE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
+  LODE_PROGRAM_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
+set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+# One executable a family, from the folder of that name.
+function(lode_test_family family)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "WITH_DATA" "LABEL" "")
+  file(GLOB sources CONFIGURE_DEPENDS ${family}/*_test.cpp)
+  add_executable(test-${family} ${sources})
+  target_link_libraries(test-${family} PRIVATE lode_test_support)
+  add_test(NAME ${family} COMMAND test-${family} "~[data]")
+  set_tests_properties(${family} PROPERTIES LABELS ${arg_LABEL})
+  if(arg_LABEL STREQUAL kernels)
+    add_dependencies(kernel-tests test-${family})
+  endif()
+  if(arg_WITH_DATA)
+    add_test(NAME ${family}.data COMMAND sh -c [[test -d "$0" || exit 77; exec "$1" "[data]"]]
+             ${LODE_DATA_DIR} $<TARGET_FILE:test-${family}>)
+    set_tests_properties(${family}.data PROPERTIES SKIP_RETURN_CODE 77 LABELS ${arg_LABEL})
+  endif()
+endfunction()
+
+add_custom_target(kernel-tests)
+lode_test_family(core LABEL kernels)
+lode_test_family(linalg LABEL kernels)
+lode_test_family(sketch LABEL kernels WITH_DATA)
+lode_test_family(cluster LABEL kernels WITH_DATA)
+lode_test_family(io LABEL kernels WITH_DATA)
+if(LODE_BUILD_PROGRAMS)
+  lode_test_family(programs LABEL programs WITH_DATA)
+  target_compile_options(test-programs PRIVATE -O0)
+  add_dependencies(test-programs lode-programs)
+endif()
+
+add_subdirectory(embedding)
+add_test(NAME docs.snippets
+         COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/docs_match_snippets.cmake)

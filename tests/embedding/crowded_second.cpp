@@ -1,0 +1,8 @@
+// B3 and B6: a second file has all of lode too, and xxHash after it.
+#include <lode/lode.hpp>
+
+#include <xxhash.h>
+
+std::uint64_t hash_in_second_file() {
+  return lode::hash("alice") == XXH3_64bits("alice", 5) ? lode::hash("alice") : 0;
+}
