@@ -50,8 +50,8 @@ template <class Key>
 /// A string hash branches on the length: up to 3, 8 or 16 bytes, or more.
 template <StringKey Key>
 [[gnu::always_inline]] inline unsigned length_class(const Key& key) {
-  const std::size_t length = std::min<std::size_t>(canonical(key).size(), 17);
-  return 0xE'AAAA'5500ULL >> (2 * length) & 3U;
+  const std::size_t length = canonical(key).size();
+  return unsigned{length > 3} + unsigned{length > 8} + unsigned{length > 16};
 }
 
 template <StringKey Key>

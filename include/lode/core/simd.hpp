@@ -50,6 +50,16 @@ template <class T, std::size_t Size = lanes<T>>
 using Builtin [[gnu::vector_size(Size * sizeof(T))]] = T;
 
 template <class T>
+[[gnu::always_inline]] inline Builtin<T> to_builtin(Batch<T> batch) {
+  return reinterpret_cast<Builtin<T>>(batch.data);
+}
+
+template <class T>
+[[gnu::always_inline]] inline Batch<T> to_batch(Builtin<T> values) {
+  return reinterpret_cast<typename Batch<T>::register_type>(values);
+}
+
+template <class T>
 [[gnu::always_inline]] inline Batch<T> load(const T* from) {
   return Batch<T>::load_unaligned(from);
 }
@@ -215,11 +225,7 @@ inline constexpr bool wide_multiply_pays = lanes<std::uint64_t> >= 4;
 [[gnu::always_inline]] inline Batch<std::int32_t> add_pair_products(Batch<std::int32_t> total,
                                                                     Batch<std::int32_t> a,
                                                                     Batch<std::int32_t> b) {
-#if defined(__AVX512VNNI__) && !defined(__clang__)
-  // Through the intrinsic, GCC copies every accumulator twice and the tile is half as fast.
-  asm("vpdpwssd %2, %1, %0" : "+v"(total.data) : "v"(a.data), "v"(b.data));
-  return total;
-#elif defined(__AVX512VNNI__)
+#if defined(__AVX512VNNI__)
   return _mm512_dpwssd_epi32(total, a, b);
 #elif defined(__AVX512BW__)
   return total + Batch<std::int32_t>(_mm512_madd_epi16(a, b));

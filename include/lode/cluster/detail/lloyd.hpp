@@ -32,9 +32,10 @@ class Lloyd {
       : data_(data),
         centers_(std::move(centers)),
         clusters_(static_cast<std::size_t>(centers_.rows())),
-        scale_(Frame<Scalar>::scale_for(
-            std::max(data.magnitude, checked_magnitude("centers", center_rows(), 1)))),
-        blocks_(summary_blocks(data.rows.count, clusters_)),
+        frame_(
+            frame_around(center_rows(),
+                         std::max(data.magnitude, checked_magnitude("centers", center_rows(), 1)))),
+        blocks_(summary_blocks(data.rows, clusters_)),
         threads_(choose_threads(threads,
                                 std::min(blocks_.count(), useful_threads(data.rows, clusters_)))),
         labels_(data.rows.count),
@@ -86,10 +87,10 @@ class Lloyd {
   };
 
   /// Every block has sums of its own, so a block must be much larger than they are.
-  static Blocks summary_blocks(std::size_t rows, std::size_t clusters) {
-    const std::size_t count = std::bit_floor(
-        std::clamp<std::size_t>(rows / std::max<std::size_t>(1024, 16 * clusters), 2, 128));
-    return {rows, round_up(divide_up(rows, count), 192)};
+  static Blocks summary_blocks(Rows<Scalar> rows, std::size_t clusters) {
+    const std::size_t least = std::max<std::size_t>(rows.columns < 64 ? 1024 : 256, 12 * clusters);
+    const std::size_t count = std::bit_floor(std::clamp<std::size_t>(rows.count / least, 2, 128));
+    return {rows.count, round_up(divide_up(rows.count, count), panel_width<float>)};
   }
 
   void restart() {
@@ -106,14 +107,14 @@ class Lloyd {
     }
     for (std::size_t c = 0; c < clusters_; ++c) {
       const double other = &squared_shifts[c] == &*largest ? runner_up : *largest;
-      const double loss = (std::sqrt(squared_shifts[c]) + std::sqrt(other)) * scale_;
+      const double loss = (std::sqrt(squared_shifts[c]) + std::sqrt(other)) * frame_.scale;
       constexpr double rounding_up = 1 + 0x1p-20;
       spent_[c] = static_cast<float>((spent_[c] + loss) * rounding_up + 0x1p-100);
     }
   }
 
   void assign(Sums mode, bool search_all = false) {
-    const NearestCenter<Scalar> search(center_rows(), scale_);
+    const NearestCenter<Scalar> search(center_rows(), frame_);
     parallel_for(blocks_.count(), threads_, [&](std::size_t block, std::size_t worker) {
       block_sums_[block].clear();
       const Blocks chunks{blocks_[block].size, Workspace::chunk_rows};
@@ -248,7 +249,7 @@ class Lloyd {
   WeightedRows<Scalar> data_;
   Matrix<Scalar> centers_;
   std::size_t clusters_;
-  Scalar scale_;
+  Frame<Scalar> frame_;
   Blocks blocks_;
   std::size_t threads_;
 

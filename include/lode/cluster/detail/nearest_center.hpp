@@ -34,6 +34,22 @@ int nearest_directly(Rows<Scalar> centers, const RowScalar* row) {
   return static_cast<int>(nearest);
 }
 
+/// A frame for rows and centres up to `magnitude`. Its origin is a median of some centres, which
+/// unlike a mean is not drawn away by one that sits on an outlier.
+template <Real Scalar>
+Frame<Scalar> frame_around(Rows<Scalar> centers, double magnitude) {
+  Frame<Scalar> frame{std::vector<Scalar>(centers.columns), Frame<Scalar>::scale_for(magnitude)};
+  std::vector<Scalar> some(std::min<std::size_t>(centers.count, 31));
+  for (std::size_t j = 0; j < centers.columns; ++j) {
+    for (std::size_t i = 0; i < some.size(); ++i)
+      some[i] = centers[i * centers.count / some.size()][j];
+    const auto middle = some.begin() + std::ssize(some) / 2;
+    std::nth_element(some.begin(), middle, some.end());
+    frame.origin[j] = *middle;
+  }
+  return frame;
+}
+
 /// Where a search writes, by row. Every other centre is at least a margin farther away than the
 /// nearest, in scaled units; a row's allowance is that margin plus what its cluster has `spent`.
 struct Answers {
@@ -56,12 +72,12 @@ struct Answers {
 template <Real Scalar>
 class NearestCenter {
  public:
-  /// `scale` is the Frame scale for the largest value among the centres and the rows to come.
-  NearestCenter(Rows<Scalar> centers, Scalar scale) : centers_(centers), direct_(centers, scale) {
+  NearestCenter(Rows<Scalar> centers, const Frame<Scalar>& frame)
+      : centers_(centers), direct_(centers, frame.scale) {
     const std::size_t columns = centers.columns;
     if (columns * sizeof(Scalar) <= 16 || columns > IntegerScreen<Scalar>::most_columns) return;
     if (centers.count * sizeof(Scalar) <= 32) return;
-    products_.emplace(centers, scale);
+    products_.emplace(centers, frame);
     if (simd::pair_products_pay && columns >= 16 && centers.count >= 32)
       integers_.emplace(*products_);
   }
@@ -117,7 +133,7 @@ class NearestCenter {
     using Batch = simd::Batch<Word>;
     constexpr std::size_t width = panel_width<Word>;
     const std::size_t count = next.first;
-    const Lookahead lookahead(rows, chosen, next, divide_up(centers_.count, 4));
+    const Lookahead lookahead(rows, chosen, next, centers_.count);
     const TwoNearest<Word> found = screen.score(rows, chosen, count, lookahead, work);
     std::array<std::int32_t, width> labels;
     std::array<float, width> margins;
@@ -201,7 +217,7 @@ void label_rows(Rows<Scalar> rows, Rows<Scalar> centers, double magnitude, Integ
     for (std::size_t i = 0; i < rows.count; ++i) labels[i] = nearest_directly(centers, rows[i]);
     return;
   }
-  const NearestCenter<Scalar> search(centers, Frame<Scalar>::scale_for(magnitude));
+  const NearestCenter<Scalar> search(centers, frame_around(centers, magnitude));
   const std::size_t share = round_up(divide_up(rows.count, 2 * team), panel_width<float>);
   const Blocks chunks{rows.count, std::min(share, SearchWorkspace<Scalar>::chunk_rows)};
   std::vector<SearchWorkspace<Scalar>> work(team);

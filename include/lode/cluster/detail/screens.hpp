@@ -111,15 +111,15 @@ class ProductScreen {
   using Word = float;
   using Batch = simd::Batch<float>;
 
-  ProductScreen(Rows<Scalar> centers, Scalar scale)
-      : frame_{median_of_some(centers), scale}, columns_(centers.columns), norms_(centers.count) {
+  ProductScreen(Rows<Scalar> centers, const Frame<Scalar>& frame)
+      : frame_(frame), columns_(centers.columns), norms_(centers.count) {
     centers_.resize(centers.count * columns_);
     for (std::size_t c = 0; c < centers.count; ++c) {
       for (std::size_t j = 0; j < columns_; ++j) {
         centers_[c * columns_ + j] = -2 * static_cast<float>(frame_(centers[c][j], j));
       }
       const double norm = squared_distance(centers[c], frame_.origin.data(), columns_);
-      norms_[c] = static_cast<float>(norm * scale * scale);
+      norms_[c] = static_cast<float>(norm * frame.scale * frame.scale);
     }
     largest_norm_ = std::ranges::max(norms_);
   }
@@ -180,20 +180,6 @@ class ProductScreen {
   }
 
  private:
-  /// Unlike a mean, this is not drawn away by a centre that sits on an outlier.
-  static std::vector<Scalar> median_of_some(Rows<Scalar> centers) {
-    std::vector<Scalar> median(centers.columns);
-    std::vector<Scalar> some(std::min<std::size_t>(centers.count, 31));
-    for (std::size_t j = 0; j < centers.columns; ++j) {
-      for (std::size_t i = 0; i < some.size(); ++i)
-        some[i] = centers[i * centers.count / some.size()][j];
-      const auto middle = some.begin() + std::ssize(some) / 2;
-      std::nth_element(some.begin(), middle, some.end());
-      median[j] = *middle;
-    }
-    return median;
-  }
-
   Frame<Scalar> frame_;
   std::size_t columns_;
   Buffer<float> centers_;

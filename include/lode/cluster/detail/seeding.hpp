@@ -125,8 +125,7 @@ class Seeding {
       const std::size_t count = std::min(width, range.end() - first);
       panel.pack(rows_.from(first), consecutive_rows.data(), count, frame_);
       const Lookahead next(rows_.from(first), consecutive_rows.data(),
-                           {count, std::min(width, rows_.count - first - count)},
-                           divide_up(others, 4));
+                           {count, std::min(width, rows_.count - first - count)}, others);
       Scalar* const nearest = &nearest_[first];
       const Scalar* const weights = &weights_[first];
       for_each_pair<SquaredDifference>(

@@ -11,6 +11,7 @@
 #include <charconv>
 #include <cstdint>
 #include <cstring>
+#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -68,31 +69,55 @@ struct DigitWord {
   bool valid;
   unsigned marks;
   unsigned places;  ///< The digits after the decimal mark.
-  std::int64_t value;
+  std::uint64_t value;
 };
 
-/// Up to 15 digits and a decimal mark: both the digits and the power of ten are exact doubles, so
-/// one division rounds correctly (Clinger 1990). Eight bytes must be readable after the text.
+template <class T>
+inline constexpr auto powers_of_ten = [] {
+  std::array<T, 24> powers{1};
+  for (std::size_t i = 1; i < powers.size(); ++i) powers[i] = 10 * powers[i - 1];
+  return powers;
+}();
+
+/// digits / 10^places, if it can be rounded correctly in one division of exact operands (Clinger
+/// 1990): in double, or in x87's 64 bits where that does not land beside a tie.
+[[gnu::always_inline]] inline bool divide_exactly(std::uint64_t digits, unsigned places,
+                                                  double& value) {
+  if (digits < std::uint64_t{1} << 53U) [[likely]] {
+    value = static_cast<double>(static_cast<std::int64_t>(digits)) / powers_of_ten<double>[places];
+    return true;
+  }
+  if constexpr (std::numeric_limits<long double>::digits != 64) return false;
+  const long double quotient =
+      static_cast<long double>(digits) / powers_of_ten<long double>[places];
+  std::uint64_t significand = 0;
+  std::memcpy(&significand, &quotient, sizeof significand);
+  value = static_cast<double>(quotient);
+  return (significand & 0x7FFU) != 0x400;
+}
+
+/// An optional minus, then up to 20 digits and decimal mark. Eight bytes must be readable after it.
 [[gnu::always_inline]] inline bool parse_short(std::string_view text, char decimal_mark,
                                                double& value) {
-  static constexpr std::array<double, 16> powers{1e0, 1e1, 1e2,  1e3,  1e4,  1e5,  1e6,  1e7,
-                                                 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15};
   if (text.empty()) return false;
   const std::size_t negative = text[0] == '-' ? 1 : 0;
   text.remove_prefix(negative);
-  if (text.empty() || text.size() > 15) return false;
-  const std::size_t head_length = text.size() > 8 ? text.size() - 8 : 0;
-  DigitWord digits(text.data() + head_length, text.size() - head_length, decimal_mark);
-  if (!digits.valid || digits.marks == text.size()) return false;
-  if (head_length > 0) {
-    const DigitWord head(text.data(), head_length, decimal_mark);
-    if (!head.valid || head.marks + digits.marks > 1) return false;
-    digits.value += head.value * (digits.marks == 0 ? 100'000'000 : 10'000'000);
-    digits.places += head.marks * (head.places + 8);
+  if (text.empty() || text.size() > 20) return false;
+  std::size_t read = (text.size() - 1) % 8 + 1;
+  DigitWord all(text.data(), read, decimal_mark);
+  for (; read < text.size(); read += 8) {
+    const DigitWord next(text.data() + read, 8, decimal_mark);
+    all.valid &= next.valid;
+    all.value = all.value * (next.marks == 0 ? 100'000'000 : 10'000'000) + next.value;
+    all.places += 8 * all.marks + next.places;
+    all.marks += next.marks;
   }
-  const double magnitude = static_cast<double>(digits.value) / powers[digits.places];
-  value = std::bit_cast<double>(std::bit_cast<std::uint64_t>(magnitude) | std::uint64_t{negative}
-                                                                              << 63U);
+  const std::size_t digits = text.size() - all.marks;
+  if (!all.valid || all.marks > 1 || digits == 0 || digits > 19 ||
+      !divide_exactly(all.value, all.places, value))
+    return false;
+  value =
+      std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) | std::uint64_t{negative} << 63U);
   return true;
 }
 

@@ -17,8 +17,9 @@
 
 namespace lode::inline LODE_ISA::detail {
 
-/// The batches across a panel: as many as leave registers for four other rows at once.
+/// A tile is this many batches of panel rows by as many other rows, so that it fits in registers.
 inline constexpr std::size_t panel_batches = simd::register_count >= 32 ? 4 : 3;
+inline constexpr std::size_t tile_height = panel_batches;
 
 template <class Word>
 inline constexpr std::size_t panel_width = panel_batches * simd::lanes<Word>;
@@ -57,8 +58,8 @@ inline constexpr auto consecutive_rows = [] {
 template <Real Scalar>
 class Lookahead {
  public:
-  /// Will fetch the chosen rows in `range`, over about `calls` calls.
-  Lookahead(Rows<Scalar> rows, const std::uint32_t* chosen, IndexRange range, std::size_t calls)
+  /// Will fetch the chosen rows in `range`, while tiles cover this many `others`.
+  Lookahead(Rows<Scalar> rows, const std::uint32_t* chosen, IndexRange range, std::size_t others)
       : rows_(rows), chosen_(chosen), next_(range.first), end_(range.end()) {
     if (range.size == 0) return;
     const Scalar* const first = rows[chosen[range.first]];
@@ -67,7 +68,7 @@ class Lookahead {
       // Rows share cache lines, so fetch their whole stretch, and that of the panel after.
       for (std::size_t j = span; j < 2 * span; j += line) simd::prefetch(first, j * sizeof(Scalar));
     } else {
-      rows_a_call_ = divide_up(range.size, calls);
+      rows_a_call_ = divide_up(range.size, divide_up(others, tile_height));
     }
   }
 

@@ -1,6 +1,6 @@
 // The fused pairwise tile: a sum over columns for every pair of a panel row and another row.
 //
-// Panel rows sit in lanes and the other rows are broadcast, four at a time, so the sums stay in
+// Panel rows sit in lanes and the other rows are broadcast, a few at a time, so the sums stay in
 // registers. They go straight to the caller's last step (a minimum, a kernel, a density), and the
 // matrix of all pairs is never stored.
 #pragma once
@@ -43,11 +43,16 @@ template <class Term, std::size_t Height, class Word, class Finish>
 [[gnu::always_inline]] inline void run_tile(const Panel<Word>& panel, const Word* others,
                                             std::size_t first, Finish& finish) {
   const std::size_t depth = panel.depth();
-  std::array<PanelBatches<Word>, Height> sums;
+  using Batch = simd::Batch<Word>;
+  // Were integer sums held as batches, GCC would copy each in every round to change its type.
+  struct Sum {
+    simd::Builtin<Word> lanes;
+  };
+  std::array<std::array<Sum, panel_batches>, Height> sums;
   LODE_UNROLL
   for (std::size_t r = 0; r < Height; ++r) {
     LODE_UNROLL
-    for (std::size_t b = 0; b < panel_batches; ++b) sums[r][b] = simd::Batch<Word>(Word{0});
+    for (std::size_t b = 0; b < panel_batches; ++b) sums[r][b].lanes = simd::Builtin<Word>{};
   }
   std::size_t j = 0;
   do {
@@ -56,17 +61,19 @@ template <class Term, std::size_t Height, class Word, class Finish>
     for (std::size_t b = 0; b < panel_batches; ++b) column[b] = panel.load(j, b);
     LODE_UNROLL
     for (std::size_t r = 0; r < Height; ++r) {
-      const simd::Batch<Word> other(others[(first + r) * depth + j]);
+      const Batch other(others[(first + r) * depth + j]);
       LODE_UNROLL
       for (std::size_t b = 0; b < panel_batches; ++b) {
-        sums[r][b] = Term::add(sums[r][b], column[b], other);
+        sums[r][b].lanes =
+            simd::to_builtin(Term::add(simd::to_batch<Word>(sums[r][b].lanes), column[b], other));
       }
     }
   } while (++j < depth);
   LODE_UNROLL
   for (std::size_t b = 0; b < panel_batches; ++b) {
     LODE_UNROLL
-    for (std::size_t r = 0; r < Height; ++r) finish(first + r, b, sums[r][b]);
+    for (std::size_t r = 0; r < Height; ++r)
+      finish(first + r, b, simd::to_batch<Word>(sums[r][b].lanes));
   }
 }
 
@@ -78,13 +85,13 @@ template <class Term, class Word, class Meanwhile, class Finish>
                                                  std::size_t count, Meanwhile meanwhile,
                                                  Finish finish) {
   std::size_t first = 0;
-  for (; first + 4 <= count; first += 4) {
+  for (; first + tile_height <= count; first += tile_height) {
     meanwhile();
-    run_tile<Term, 4>(panel, others, first, finish);
+    run_tile<Term, tile_height>(panel, others, first, finish);
   }
-  if (count % 4 > 0) meanwhile();
-  if (count % 4 >= 2) run_tile<Term, 2>(panel, others, first, finish);
-  if (count % 2 == 1) run_tile<Term, 1>(panel, others, count - 1, finish);
+  if (first < count) meanwhile();
+  if (count - first >= 2) run_tile<Term, 2>(panel, others, first, finish);
+  if ((count - first) % 2 == 1) run_tile<Term, 1>(panel, others, count - 1, finish);
 }
 
 }  // namespace lode::inline LODE_ISA::detail
