@@ -55,12 +55,12 @@ class TableRows {
     *this = TableRows(*in_, options_);
   }
 
-  /// The chosen columns' names. One without a name gets its number.
+  /// The chosen columns' names. One without a name is called "column 3", say.
   [[nodiscard]] std::vector<std::string> names() const {
     std::vector<std::string> all;
     for (const std::size_t column : chosen_) {
       const std::string& name = reader_.columns()[column].name;
-      all.push_back(name.empty() ? detail::concat(column + 1) : name);
+      all.push_back(name.empty() ? detail::concat("column ", column + 1) : name);
     }
     return all;
   }
