@@ -16,7 +16,7 @@ double plain_loop(std::span<const Key> keys, Hash hash_of) {
   for (const Key& key : keys) {
     const std::uint64_t hash = hash_of(key);
     const auto rank = static_cast<std::uint8_t>(std::countl_zero(hash | 1U) + 1);
-    if (rank > registers[hash % count]) registers[hash % count] = rank;
+    registers[hash % count] = std::max(registers[hash % count], rank);
   }
   double sum = 0;
   for (const std::uint8_t rank : registers)

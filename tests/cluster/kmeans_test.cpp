@@ -39,11 +39,11 @@ void check_consistent(const lode::KMeans<Scalar>& model, const Matrix<Scalar>& p
 }
 
 /// Whether each true mean is the nearest of one centre, and the other way round.
-bool finds_every_cluster(const Matrix<double>& centers, const Matrix<double>& truth) {
+bool finds_every_cluster(const Matrix<double>& found, const Matrix<double>& truth) {
   const auto covers = [](const std::vector<int>& labels) {
     return std::set(labels.begin(), labels.end()).size() == labels.size();
   };
-  return covers(test::assign(centers, truth).labels) && covers(test::assign(truth, centers).labels);
+  return covers(test::assign(found, truth).labels) && covers(test::assign(truth, found).labels);
 }
 
 struct Shape {

@@ -16,7 +16,8 @@ template <class Dense>
 bool reads_in_place(const Dense& given, const lode::Matrix<float>& owner) {
   const RowMajorInput<float> input(given, 2);
   const Rows<float> rows = input.rows();
-  const lode::Matrix<float> expected = given;
+  lode::Matrix<float> expected;
+  expected = given;
   bool same = true;
   for (std::size_t i = 0; i < rows.count; ++i)
     same = same && std::equal(rows[i], rows[i] + rows.columns, rows_in_place(expected)[i]);

@@ -189,8 +189,9 @@ inline constexpr std::size_t smallest_table = 32;
     return _mm512_permutex2var_ps(load(table.data()), load(indices), load(&table[lanes<float>]));
   }
 #endif
+  const float* const entries = table.data();
   return [&]<std::size_t... Lane>(std::index_sequence<Lane...>) {
-    return std::bit_cast<Batch<float>>(Builtin<float>{table.data()[indices[Lane]]...});
+    return std::bit_cast<Batch<float>>(Builtin<float>{entries[indices[Lane]]...});
   }(std::make_index_sequence<lanes<float>>{});
 }
 

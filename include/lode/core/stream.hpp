@@ -7,6 +7,7 @@
 
 #include <concepts>
 #include <iterator>
+#include <span>
 #include <type_traits>
 
 namespace lode::inline LODE_ISA {
@@ -23,7 +24,7 @@ concept Mergeable =
 
 /// A small, mergeable, savable summary of a stream of `Item`s.
 template <class T, class Item>
-concept Sketch = Mergeable<T> && Savable<T> && requires(T sketch, const Item (&items)[2]) {
+concept Sketch = Mergeable<T> && Savable<T> && requires(T sketch, std::span<const Item> items) {
   sketch.insert(items[0]);
   sketch.insert_all(items);
 };

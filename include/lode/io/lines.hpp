@@ -65,7 +65,7 @@ class LineReader {
         } else {
           ++blank_count_;
         }
-        start = end + 1 + static_cast<std::size_t>((bytes[end] == '\r') & (bytes[end + 1] == '\n'));
+        start = end + (std::string_view(bytes + end, 2) == "\r\n" ? 2 : 1);
       }
     }
     window_.consume(std::min(start, text.size()));

@@ -68,10 +68,10 @@ class TableRows {
   /// Where the column with this name or number is among the chosen ones.
   [[nodiscard]] std::size_t position_of(std::string_view name) const {
     const std::size_t column = reader_.find_column(name);
-    const auto found = std::find(chosen_.rbegin(), chosen_.rend(), column);
-    if (found == chosen_.rend())
-      detail::fail(reader_.describe_column(column), " is not read as numbers");
-    return static_cast<std::size_t>(chosen_.rend() - found - 1);
+    for (std::size_t i = chosen_.size(); i > 0; --i) {
+      if (chosen_[i - 1] == column) return i - 1;
+    }
+    detail::fail(reader_.describe_column(column), " is not read as numbers");
   }
 
   /// The rows dropped so far for a missing cell, counted from 0 among the rows of data.

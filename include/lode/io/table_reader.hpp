@@ -65,7 +65,7 @@ class TableReader {
   [[gnu::always_inline]] bool next_row() {
     while (next_record()) {
       const detail::Cells all = splitter_.cells();
-      if (all.size() == columns_.size() && all[0].size() > 0 && is_plain_start(all[0])) [[likely]]
+      if (all.size() == columns_.size() && !all[0].empty() && is_plain_start(all[0])) [[likely]]
         return true;
       if (accept_unusual_row(all)) return true;
     }
@@ -89,7 +89,8 @@ class TableReader {
     // Unpacked and packed again, or GCC passes the common case through memory too.
     const std::optional<double> unusual = unusual_number(cell, column);
     if (!unusual) return std::nullopt;
-    return *unusual;
+    value = *unusual;
+    return value;
   }
 
   /// The index of the column with this name, in any letter case, or else with this number from 1.
@@ -183,10 +184,11 @@ class TableReader {
 
   /// A quick test that passes neither a blank cell nor any of the labels of a totals row.
   static bool is_plain_start(std::string_view cell) {
-    const char first = cell[0];
-    return !detail::is_blank(first) && !(detail::to_lower(first) == 't' && cell.size() <= 7) &&
-           !((detail::to_lower(first) == 's' && cell.size() <= 4) ||
-             (detail::to_lower(first) == 'g' && cell.size() >= 11));
+    const char first = detail::to_lower(cell[0]);
+    const bool may_be_totals = (first == 't' && cell.size() <= 7) ||
+                               (first == 's' && cell.size() <= 4) ||
+                               (first == 'g' && cell.size() >= 11);
+    return !detail::is_blank(first) && !may_be_totals;
   }
 
   [[gnu::noinline]] bool accept_unusual_row(detail::Cells all) {
@@ -228,7 +230,7 @@ class TableReader {
              "'; correct it, or set the decimal mark");
     // Semicolons go with decimal commas, so there "1.234" may be a thousand as well.
     if (readings.ambiguous() && (separator_ == ';' || cell.find(',') != std::string_view::npos)) {
-      refuse(" may be ", *readings.with_point, " or ", *readings.with_comma,
+      refuse(" may be ", readings.with_point.value_or(0), " or ", readings.with_comma.value_or(0),
              "; set the decimal mark");
     }
     decimal_mark_ = readings.ambiguous() ? '.' : readings.proven_mark();

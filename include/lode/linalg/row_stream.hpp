@@ -31,7 +31,7 @@ class MatrixRows {
  public:
   using Scalar = T;
 
-  explicit MatrixRows(MatrixView<Scalar> rows) : rows_(rows) {}
+  explicit MatrixRows(const MatrixView<Scalar>& rows) : rows_(rows) {}
   explicit MatrixRows(const Matrix<Scalar>& rows) : rows_(rows.data(), rows.rows(), rows.cols()) {}
   explicit MatrixRows(Matrix<Scalar>&&) = delete;
 

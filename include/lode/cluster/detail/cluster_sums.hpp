@@ -85,7 +85,7 @@ class ClusterSums {
     }
   }
 
-  void clear() { std::fill(values_.begin(), values_.end(), 0.0); }
+  void clear() { std::ranges::fill(values_, 0.0); }
 
   /// Moves a centre to the nearest representable mean of its rows; returns the squared distance.
   template <Real Scalar>

@@ -232,15 +232,15 @@ class Lloyd {
         if (key >= (heap.size() < count ? 0 : heap.front().first) || data_.weight(row) == 0)
           continue;
         heap.emplace_back(key, row);
-        std::push_heap(heap.begin(), heap.end());
+        std::ranges::push_heap(heap);
         if (heap.size() <= count) continue;
-        std::pop_heap(heap.begin(), heap.end());
+        std::ranges::pop_heap(heap);
         heap.pop_back();
       }
     });
     std::vector<Candidate> all;
     for (const auto& heap : heaps) all.insert(all.end(), heap.begin(), heap.end());
-    std::sort(all.begin(), all.end());
+    std::ranges::sort(all);
     std::vector<std::size_t> rows(std::min(count, all.size()));
     for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = all[i].second;
     return rows;

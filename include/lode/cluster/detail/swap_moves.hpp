@@ -52,7 +52,8 @@ std::vector<Merge> cheapest_merges(Rows<Scalar> means, const ClusterSums& sums,
     }
     merges[a] = cheapest;
   });
-  std::ranges::stable_sort(merges, {}, &Merge::cost);
+  std::ranges::sort(merges, {},
+                    [](const Merge& merge) { return std::pair(merge.cost, merge.kept); });
   return merges;
 }
 
@@ -127,7 +128,8 @@ std::vector<Split<Scalar>> promising_splits(const Lloyd<Scalar>& lloyd, Rows<Sca
       splits[c] = best_split<Scalar>(lloyd.data(), members[c], means[c], needed);
     splits[c].cluster = c;
   });
-  std::ranges::stable_sort(splits, std::greater{}, &Split<Scalar>::gain);
+  std::ranges::sort(splits, {},
+                    [](const auto& split) { return std::pair(-split.gain, split.cluster); });
   return splits;
 }
 
@@ -163,7 +165,7 @@ std::optional<Matrix<Scalar>> swapped_centers(const Lloyd<Scalar>& lloyd) {
     centers.row(signed_size(merge->freed)) = split.halves.row(1);
     taken[split.cluster] = taken[merge->kept] = taken[merge->freed] = true;
   }
-  if (std::find(taken.begin(), taken.end(), true) == taken.end()) return std::nullopt;
+  if (std::ranges::count(taken, true) == 0) return std::nullopt;
   return centers;
 }
 

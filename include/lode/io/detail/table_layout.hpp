@@ -184,10 +184,10 @@ class TableLayout {
     const auto in_brackets = [](const std::string& cell) {
       return is_word(cell) && (cell.starts_with('(') || cell.starts_with('['));
     };
-    const auto is_dash = [](const std::string& cell) { return trimmed(cell) == "-"; };
+    const auto dash_or_nothing = [](const std::string& cell) { return is_one_of(cell, {"-", ""}); };
     return count_in_numeric(record, looks_numeric) == 0 &&
-           (std::ranges::all_of(record.cells, is_dash) || count_in_numeric(record, is_unit) >= 2 ||
-            count_in_numeric(record, in_brackets) >= 1);
+           (count_in_numeric(record, is_unit) >= 2 || count_in_numeric(record, in_brackets) >= 1 ||
+            std::ranges::all_of(record.cells, dash_or_nothing));
   }
 
   /// Headers such as 0,1,2 (from pandas) or country,2019,2020 look like data.

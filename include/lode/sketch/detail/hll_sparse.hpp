@@ -70,7 +70,7 @@ class SparseRegisters {
     std::vector<std::uint32_t> sorted;
     sorted.reserve(size());
     for_each([&](Coupon coupon) { sorted.push_back(coupon.bits); });
-    std::sort(sorted.begin(), sorted.end());
+    std::ranges::sort(sorted);
     return sorted;
   }
 
