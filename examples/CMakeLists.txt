@@ -24,6 +24,9 @@ foreach(family sketch cluster)
   endif()
 endforeach()
 
+# These describe and merge a dozen kinds of sketch, and have no inner loop of their own.
+set_source_files_properties(programs/sketch/describe.cpp programs/sketch/saved.cpp PROPERTIES COMPILE_OPTIONS -O1)
+
 add_executable(make-points make_points.cpp)
 target_link_libraries(make-points PRIVATE lode_strict)
 

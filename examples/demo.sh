@@ -29,6 +29,22 @@ show lode-sketch distinct manual-words.txt --save manual.lode
 show lode-sketch distinct code-words.txt --save code.lode
 show lode-sketch merge manual.lode code.lode --intersection
 
+show lode-sketch top manual-words.txt -n 5 --plot top.svg
+find "$source_dir/include" -name '*.hpp' -exec awk 'NF { print length }' {} + >line-lengths.txt
+show lode-sketch quantiles line-lengths.txt -q 0.1,0.5,0.9 --plot quantiles.svg
+# Ten thousand accounts go up and back down, and three are left with a balance.
+{ seq 10000 | sed 's/$/,500/' && printf '7,30\n4242,-40\n9001,120\n' && seq 10000 | sed 's/$/,-500/'; } >ledger.csv
+show lode-sketch norm ledger.csv
+show lode-sketch norm ledger.csv --largest 3
+sed 's/the default/the usual choice/' "$source_dir/docs/sketches.md" >edited-sketches.md
+show lode-sketch similar "$source_dir/docs" edited-sketches.md
+for percent in 0 1 5; do
+  awk -v rate="$percent" 'BEGIN { srand(1); print ">made up"
+    for (i = 0; i < 200000; i++) { base = int(4 * rand()); changed = 100 * rand() < rate
+      printf "%s", substr("ACGT", 1 + (base + changed) % 4, 1) } }' >"mutated-$percent-percent.fasta"
+done
+show lode-sketch genomes mutated-{0,1,5}-percent.fasta
+
 family "Clustering" lode-cluster make-points
 make-points >points.csv
 show lode-cluster kmeans points.csv -k 12 --output labels.csv --plot kmeans.svg

@@ -74,3 +74,22 @@ LODE_RACE_ENTRY hyperloglog_merges(const std::uint64_t* keys, std::size_t count,
   for (std::size_t i = 0; i < merges; ++i) total.merge(part);
   return total.estimate().value;
 }
+
+LODE_RACE_ENTRY minhash_documents(const std::string_view* tokens, std::size_t count,
+                                  std::size_t each) {
+  lode::MinHash previous;
+  double similarities = 0;
+  for (std::size_t first = 0; first + each <= count; first += each) {
+    lode::MinHash sketch;
+    sketch.insert_all(std::span(tokens + first, each));
+    if (first > 0) similarities += lode::jaccard(previous, sketch).value;
+    previous = std::move(sketch);
+  }
+  return similarities;
+}
+
+LODE_RACE_ENTRY kll_median(const float* values, std::size_t count) {
+  lode::QuantileSketch<float> sketch;
+  sketch.insert_all(std::span(values, count));
+  return sketch.quantile(0.5);
+}

@@ -5,6 +5,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+import datasketch
 import datasketches
 import numpy as np
 import polars
@@ -84,6 +85,46 @@ def distinct_program(table):
     return Race("Polars", ours, theirs, within(0.05), name().stat().st_size / 1e9)
 
 
+def minhash(documents=2000, each=200):
+    """Each document shares half of its tokens with the one before."""
+    pool = [b"token%07d" % i for i in range(documents * each)]
+    texts = [pool[i * each // 2 : (i + 2) * each // 2] for i in range(documents)]
+    held = string_views([token for text in texts for token in text])
+
+    def theirs():
+        sketches = datasketch.MinHash.bulk(texts, num_perm=128)
+        return sum(a.jaccard(b) for a, b in zip(sketches, sketches[1:]))
+
+    ours = lambda: native("minhash_documents", held[1], documents * each, each)
+    return Race("datasketch", ours, theirs, within(0.02), documents * each)
+
+
+def quantiles():
+    values = np.random.default_rng(1).random(10_000_000, np.float32)
+
+    def theirs():
+        sketch = datasketches.kll_floats_sketch(200)
+        sketch.update(values)
+        return sketch.get_quantile(0.5)
+
+    ours = partial(native, "kll_median", values, len(values))
+    return Race("DataSketches (array call)", ours, theirs, within(0.04), len(values))
+
+
+def genomes():
+    folder = tempfile.TemporaryDirectory()
+    names = [path.stem for path in sorted((DATA / "genomes").iterdir()) if path.suffix == ".gz"]
+    for name in names:
+        (Path(folder.name) / name).write_bytes(gzip.decompress((DATA / "genomes" / f"{name}.gz").read_bytes()))
+    run = lambda *command: subprocess.run(command, cwd=folder.name, check=True, capture_output=True).stdout
+
+    def agree(ours, _):
+        return set(ours.splitlines()) < set(run("mash", "dist", "all.msh", "all.msh").splitlines())
+
+    ours = partial(run, BIN / "lode-sketch", "genomes", *names, "--save", "all.lode", "--threads", "2")
+    return Race("Mash", ours, partial(run, "mash", "sketch", "-p", "2", "-o", "all", *names), agree)
+
+
 def races():
     yield "HyperLogLog, 20M integers, a key", partial(distinct_integers, 1)
     yield "HyperLogLog, 20M integers, single inserts", partial(distinct_integers, 0)
@@ -91,3 +132,6 @@ def races():
     yield "HyperLogLog, merge", merges
     yield "`lode-sketch distinct`, words, a GB", partial(distinct_program, False)
     yield "`lode-sketch distinct --column`, a GB", partial(distinct_program, True)
+    yield "MinHash, 128 slots, 200 tokens a document, a token", minhash
+    yield "KLL, k = 200, 10M floats, a value", quantiles
+    yield "`lode-sketch genomes`, k = 21, 21 Mbp in six files", genomes

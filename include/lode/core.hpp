@@ -7,6 +7,7 @@
 #include <lode/core/estimate.hpp>
 #include <lode/core/file.hpp>
 #include <lode/core/hash.hpp>
+#include <lode/core/murmur3.hpp>
 #include <lode/core/random.hpp>
 #include <lode/core/save.hpp>
 #include <lode/core/stream.hpp>

@@ -12,7 +12,7 @@ lode_embedding_test(fast-math fast_math.cpp)
 target_compile_options(embedding-fast-math PRIVATE -O1 -ffast-math)
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  foreach(level x86-64 x86-64-v3)
+  foreach(level x86-64 x86-64-v3 x86-64-v4)
     add_library(embedding-${level} OBJECT mixed_flags.cpp)
     target_link_libraries(embedding-${level} PRIVATE lode_strict)
     target_compile_options(embedding-${level} PRIVATE -O0 -march=${level})

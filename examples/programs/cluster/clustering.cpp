@@ -93,11 +93,7 @@ void Clustering::write_plot(const std::string& title, std::ostream& out) const {
   const auto shown =
       lode::as_matrix(shown_.rows().values, shown_.rows().count, centers_.cols() + 1);
   const Matrix rows = shown.leftCols(centers_.cols());
-  ScatterPlot plot{.title = title,
-                   .x_label = names_.front(),
-                   .y_label = names_.back(),
-                   .points = {},
-                   .markers = {}};
+  ScatterPlot plot{.title = title, .x_label = names_.front(), .y_label = names_.back()};
   if (shown_.seen() > most_plotted_rows)
     plot.title += fmt::format(" ({} rows shown)", with_commas(most_plotted_rows));
 

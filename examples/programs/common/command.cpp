@@ -9,6 +9,7 @@
 #include <CLI/CLI.hpp>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <iostream>
 #include <map>
@@ -73,6 +74,21 @@ void Command::option(const std::string& names, Value value, const std::string& h
   add_value(*app_, names, value, help)->capture_default_str();
 }
 
+void Command::numbers(const std::string& names, std::vector<double>& values,
+                      const std::string& help) {
+  app_->add_option(names, values, help)
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->capture_default_str();
+}
+
+void Command::input(const std::string& names, std::string& path, const std::string& help) {
+  app_->add_option(names, path, help)
+      ->type_name("FILE")
+      ->each(
+          [common = common_](const std::string& given) { common->other_inputs.push_back(given); });
+}
+
 void Command::required(const std::string& names, Value value, const std::string& help) {
   add_value(*app_, names, value, help)->required();
 }
@@ -89,9 +105,12 @@ void Command::output(const std::string& names, std::string& path, const std::str
     if (!fs::is_directory(fs::absolute(given, ignored).parent_path(), ignored))
       return "there is no folder for " + given;
     if (fs::is_directory(given, ignored)) return given + " is a folder";
-    for (const std::string& input : common->inputs) {
-      if (!may_replace_input && fs::equivalent(input, given, ignored))
-        return given + " is also an input";
+    const auto is_given = [&](const std::string& input) {
+      return fs::equivalent(input, given, ignored);
+    };
+    if (!may_replace_input && (std::ranges::any_of(common->inputs, is_given) ||
+                               std::ranges::any_of(common->other_inputs, is_given))) {
+      return given + " is also an input";
     }
     if (given != "-" &&
         !common->outputs.insert(fs::weakly_canonical(fs::absolute(given), ignored).string())

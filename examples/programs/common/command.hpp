@@ -20,6 +20,7 @@ namespace programs {
 
 struct CommonOptions {
   std::vector<std::string> inputs;
+  std::vector<std::string> other_inputs;
   std::set<std::string> outputs;
   bool result_on_standard_output = false;  ///< Then the summary goes to standard error.
   bool json = false;
@@ -46,11 +47,15 @@ class Command {
   /// The files to read. If `most` is -1 there may be any number.
   void inputs(const std::string& name, int least, int most, const std::string& help);
   void option(const std::string& names, Value value, const std::string& help);
+  /// A list with commas.
+  void numbers(const std::string& names, std::vector<double>& values, const std::string& help);
   void required(const std::string& names, Value value, const std::string& help);
   void flag(const std::string& names, bool& value, const std::string& help);
   /// A file to write. Before any work, its folder must exist and it must not be one of the inputs.
   void output(const std::string& names, std::string& path, const std::string& help,
               bool may_replace_input = false);
+  /// A file to read, besides the positional ones.
+  void input(const std::string& names, std::string& path, const std::string& help);
   void seed_and_threads();
   /// The options that say how a table is laid out.
   void table_layout(lode::TableOptions& table);

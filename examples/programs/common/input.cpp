@@ -80,6 +80,8 @@ Input::Input(const std::string& path)
 
 Input::~Input() = default;
 
+bool Input::at_end() { return buffer_->lookahead().empty(); }
+
 bool Input::starts_with(std::string_view magic) { return buffer_->lookahead().starts_with(magic); }
 
 }  // namespace programs

@@ -25,6 +25,8 @@ class Input {
   /// Looks at the first bytes without consuming them.
   bool starts_with(std::string_view magic);
 
+  bool at_end();
+
   /// Runs `work`, and names this file in any error.
   template <class Work>
   auto naming(const Work& work) const {

@@ -25,10 +25,10 @@ constexpr std::array palette{"#2f6fb7", "#e8862a", "#2e9e5b", "#d2414b", "#8a5cc
 /// Maps a range of data to a range of pixels.
 class Axis {
  public:
-  Axis(const ScatterPlot& plot, double PlotPoint::* coordinate, double first_pixel,
-       double last_pixel)
+  Axis(std::initializer_list<const std::vector<PlotPoint>*> lists, double PlotPoint::* coordinate,
+       double first_pixel, double last_pixel)
       : first_pixel_(first_pixel), last_pixel_(last_pixel) {
-    for (const auto* list : {&plot.points, &plot.markers}) {
+    for (const auto* list : lists) {
       for (const PlotPoint& point : *list) {
         low_ = std::min(low_, point.*coordinate);
         high_ = std::max(high_, point.*coordinate);
@@ -74,20 +74,37 @@ std::string text_at(double x, double y, const std::string& text,
                      xml_text(text));
 }
 
-void write_frame(const ScatterPlot& plot, const Axis& x, const Axis& y, std::ostream& out) {
+/// Opens the picture, and draws its title and its horizontal axis.
+void write_start(const std::string& title, const std::string& x_label, const Axis& x,
+                 std::ostream& out) {
+  out << fmt::format(
+      "<svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' viewBox='0 0 {0} {1}' "
+      "font-family='sans-serif' font-size='12' text-anchor='middle' fill='#222'>\n"
+      "<rect width='{0}' height='{1}' fill='white'/>\n",
+      width, height);
   for (const auto& [pixel, label] : x.ticks()) {
     out << fmt::format("<path d='M{:.1f} {}V{}' stroke='#e6e6e6'/>\n", pixel, top, bottom)
         << text_at(pixel, bottom + 18, label);
   }
+  out << text_at(width / 2, 30, title, "font-size='17'")
+      << text_at((left + right) / 2, height - 16, x_label, "font-size='14'");
+}
+
+void write_vertical_axis(const std::string& y_label, const Axis& y, std::ostream& out) {
   for (const auto& [pixel, label] : y.ticks()) {
     out << fmt::format("<path d='M{} {:.1f}H{}' stroke='#e6e6e6'/>\n", left, pixel, right)
         << text_at(left - 8, pixel + 4, label, "text-anchor='end'");
   }
   out << fmt::format("<path d='M{} {}V{}H{}' fill='none' stroke='#888'/>\n", left, top, bottom,
                      right)
-      << text_at(width / 2, 30, plot.title, "font-size='17'")
-      << text_at((left + right) / 2, height - 16, plot.x_label, "font-size='14'")
-      << text_at(-(top + bottom) / 2, 22, plot.y_label, "font-size='14' transform='rotate(-90)'");
+      << text_at(-(top + bottom) / 2, 22, y_label, "font-size='14' transform='rotate(-90)'");
+}
+
+std::string pixel_list(const std::vector<PlotPoint>& points, const Axis& x, const Axis& y) {
+  std::string list;
+  for (const PlotPoint& point : points)
+    list += fmt::format("{:.1f},{:.1f} ", x.pixel(point.x), y.pixel(point.y));
+  return list;
 }
 
 /// A colour for each marker's group: the one whose other users are farthest away.
@@ -110,15 +127,47 @@ std::vector<std::size_t> choose_colours(const ScatterPlot& plot, const Axis& x, 
 
 }  // namespace
 
+void write_svg(const BandPlot& plot, std::ostream& out) {
+  std::vector<PlotPoint> outline = plot.one_edge;
+  outline.insert(outline.end(), plot.other_edge.rbegin(), plot.other_edge.rend());
+  const Axis x({&outline}, &PlotPoint::x, left, right);
+  const Axis y({&outline}, &PlotPoint::y, bottom, top);
+  write_start(plot.title, plot.x_label, x, out);
+  write_vertical_axis(plot.y_label, y, out);
+  out << fmt::format("<polygon points='{}' fill='{}' fill-opacity='0.25'/>\n",
+                     pixel_list(outline, x, y), palette[0])
+      << fmt::format("<polyline points='{}' fill='none' stroke='{}' stroke-width='2'/>\n</svg>\n",
+                     pixel_list(plot.curve, x, y), palette[0]);
+}
+
+void write_svg(const BarPlot& plot, std::ostream& out) {
+  constexpr double label_width = 220;
+  std::vector<PlotPoint> ends(1);
+  for (const auto& bar : plot.bars) ends.push_back({.x = bar.second.upper});
+  const Axis x({&ends}, &PlotPoint::x, label_width, right);
+  write_start(plot.title, plot.x_label, x, out);
+  const double pitch =
+      (bottom - top) / static_cast<double>(std::max<std::size_t>(plot.bars.size(), 8));
+  double y = top;
+  for (const auto& [label, count] : plot.bars) {
+    for (const auto& [end, opacity] : {std::pair(count.upper, 0.3), std::pair(count.lower, 1.0)}) {
+      out << fmt::format(
+          "<rect x='{:.1f}' y='{:.1f}' width='{:.1f}' height='{:.1f}' fill='{}' "
+          "fill-opacity='{}'/>\n",
+          x.pixel(0), y + 0.15 * pitch, x.pixel(end) - x.pixel(0), 0.7 * pitch, palette[0],
+          opacity);
+    }
+    out << text_at(x.pixel(0) - 8, y + pitch / 2 + 4, shortened(label, 30), "text-anchor='end'");
+    y += pitch;
+  }
+  out << "</svg>\n";
+}
+
 void write_svg(const ScatterPlot& plot, std::ostream& out) {
-  const Axis x(plot, &PlotPoint::x, left, right);
-  const Axis y(plot, &PlotPoint::y, bottom, top);
-  out << fmt::format(
-      "<svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' viewBox='0 0 {0} {1}' "
-      "font-family='sans-serif' font-size='12' text-anchor='middle' fill='#222'>\n"
-      "<rect width='{0}' height='{1}' fill='white'/>\n",
-      width, height);
-  write_frame(plot, x, y, out);
+  const Axis x({&plot.points, &plot.markers}, &PlotPoint::x, left, right);
+  const Axis y({&plot.points, &plot.markers}, &PlotPoint::y, bottom, top);
+  write_start(plot.title, plot.x_label, x, out);
+  write_vertical_axis(plot.y_label, y, out);
 
   const std::vector<std::size_t> colours = choose_colours(plot, x, y);
   const double radius =

@@ -1,6 +1,8 @@
 // Plots as SVG.
 #pragma once
 
+#include <lode/core/estimate.hpp>
+
 #include <ostream>
 #include <string>
 #include <vector>
@@ -17,10 +19,30 @@ struct ScatterPlot {
   std::string title;
   std::string x_label;
   std::string y_label;
-  std::vector<PlotPoint> points;   ///< Coloured by group.
-  std::vector<PlotPoint> markers;  ///< One for each group, in order. Drawn on top, with its number.
+  std::vector<PlotPoint> points = {};  ///< Coloured by group.
+  std::vector<PlotPoint> markers =
+      {};  ///< One for each group, in order. Drawn on top, with its number.
+};
+
+/// A curve over a shaded band, whose edges both run in the curve's direction.
+struct BandPlot {
+  std::string title;
+  std::string x_label;
+  std::string y_label;
+  std::vector<PlotPoint> curve = {};
+  std::vector<PlotPoint> one_edge = {};
+  std::vector<PlotPoint> other_edge = {};
+};
+
+/// Horizontal bars, solid up to the lower bound and pale up to the upper.
+struct BarPlot {
+  std::string title;
+  std::string x_label;
+  std::vector<std::pair<std::string, lode::Estimate>> bars = {};
 };
 
 void write_svg(const ScatterPlot& plot, std::ostream& out);
+void write_svg(const BandPlot& plot, std::ostream& out);
+void write_svg(const BarPlot& plot, std::ostream& out);
 
 }  // namespace programs

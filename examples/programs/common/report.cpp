@@ -4,6 +4,7 @@
 #include "common/text.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -20,11 +21,50 @@ Json to_json(const lode::Estimate& estimate) {
 
 Json to_json(const auto& value) { return Json(value); }
 
+Json to_json(const Report::Records& records) {
+  Json list = Json::array();
+  for (const auto& row : records.rows) {
+    Json& object = list.emplace_back();
+    for (std::size_t j = 0; j < row.size(); ++j)
+      std::visit([&](const auto& field) { object[records.columns[j]] = field; }, row[j]);
+  }
+  return list;
+}
+
+std::string readable(const std::string& text) { return shortened(text, 100); }
+std::string readable(double number) { return fmt::format("{:.8g}", number); }
+std::string readable(std::integral auto number) { return fmt::format("{}", number); }
+
+std::string csv_cell(const std::string& text) {
+  const bool formula = text.find_first_of("=+-@\t\r") == 0;
+  if (!formula && text.find_first_of(",\"\r\n") == std::string::npos) return text;
+  std::string cell = formula ? "\"'" : "\"";
+  for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
+  return cell + '"';
+}
+
+std::string csv_cell(auto number) { return fmt::format("{}", number); }
+
 }  // namespace
+
+void write_csv(const Report::Records& records, std::ostream& out) {
+  out << fmt::format("{}\n", fmt::join(records.columns, ","));
+  for (const auto& row : records.rows) {
+    for (std::size_t j = 0; j < row.size(); ++j) {
+      out << std::visit([](const auto& field) { return csv_cell(field); }, row[j])
+          << (j + 1 < row.size() ? ',' : '\n');
+    }
+  }
+}
+
+std::string describe_measure(const lode::Estimate& measure, double confidence) {
+  return fmt::format("{:.6g} ({:g}% bounds: {:.6g} to {:.6g})", measure.value, 100 * confidence,
+                     measure.lower, measure.upper);
+}
 
 void Report::line(const std::string& text) { text_ += printable(text) + '\n'; }
 
-void Report::table(const std::vector<Strings>& rows) {
+void Report::table(const std::vector<Strings>& rows, std::size_t aligned_columns) {
   std::vector<std::size_t> widths(rows.front().size());
   for (const Strings& row : rows) {
     for (std::size_t j = 0; j < row.size(); ++j)
@@ -33,10 +73,26 @@ void Report::table(const std::vector<Strings>& rows) {
   for (const Strings& row : rows) {
     std::string text;
     for (std::size_t j = 0; j < row.size(); ++j) {
-      text += std::string(2 + widths[j] - display_width(printable(row[j])), ' ') + row[j];
+      text +=
+          std::string(2 + (j < aligned_columns ? widths[j] - display_width(printable(row[j])) : 0),
+                      ' ') +
+          row[j];
     }
     line(text);
   }
+}
+
+void Report::table(const Records& records) {
+  if (records.rows.empty()) return;
+  std::vector<Strings> rows{records.columns};
+  for (const auto& row : records.rows) {
+    Strings& cells = rows.emplace_back();
+    for (const Field& field : row)
+      cells.push_back(std::visit([](const auto& held) { return readable(held); }, field));
+  }
+  // Text of any length reads best last, and not aligned.
+  if (!std::holds_alternative<std::string>(records.rows.front().back())) return table(rows);
+  table(rows, /*aligned_columns=*/records.columns.size() - 1);
 }
 
 void Report::note(const std::string& source, const Strings& notes) {

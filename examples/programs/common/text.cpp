@@ -15,6 +15,12 @@ std::string printable(std::string_view text) {
   return valid;
 }
 
+std::string shortened(std::string_view text, std::size_t bytes) {
+  if (text.size() <= bytes + 3) return std::string(text);
+  while (bytes > 0 && display_width(text.substr(bytes, 1)) == 0) --bytes;
+  return fmt::format("{}...", text.substr(0, bytes));
+}
+
 std::string xml_text(std::string_view text) {
   std::string escaped;
   for (const char c : printable(text)) {

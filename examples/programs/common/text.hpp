@@ -10,6 +10,9 @@ namespace programs {
 /// Valid UTF-8 with no control characters.
 std::string printable(std::string_view text);
 
+/// At most about `bytes` of UTF-8, with dots for what is cut.
+std::string shortened(std::string_view text, std::size_t bytes);
+
 std::string xml_text(std::string_view text);
 
 /// The characters of valid UTF-8.

@@ -1,18 +1,17 @@
 // The subcommands of lode-sketch.
 #pragma once
 
-#include <lode/sketch/hyperloglog.hpp>
-
 #include "common/command.hpp"
-#include "common/report.hpp"
 
 namespace programs {
 
 void add_distinct(Command& program);
+void add_top(Command& program);
+void add_quantiles(Command& program);
+void add_norm(Command& program);
+void add_similar(Command& program);
+void add_genomes(Command& program);
 void add_merge(Command& program);
 void add_info(Command& program);
-
-/// Adds a sketch's estimate and settings to a report.
-void describe(const lode::HyperLogLog& sketch, double confidence, Report& report);
 
 }  // namespace programs

@@ -4,6 +4,7 @@
 #include <lode/core/config.hpp>
 #include <lode/core/error.hpp>
 
+#include <algorithm>
 #include <bit>
 #include <concepts>
 #include <cstdint>
@@ -48,18 +49,40 @@ namespace detail {
 template <Real T>
 using BitsOf = std::conditional_t<sizeof(T) == 4, std::int32_t, std::int64_t>;
 
+/// Hides bits from the optimiser, which under -ffast-math would assume that they are not NaN's.
+template <std::integral Bits>
+[[gnu::always_inline]] inline Bits opaque(Bits bits) {
+#if __FINITE_MATH_ONLY__
+  asm("" : "+r"(bits));
+#endif
+  return bits;
+}
+
 /// These bits order magnitudes as the numbers do, with infinity and then NaN on top.
-/// Tests on them survive -ffast-math.
 template <Real T>
-constexpr BitsOf<T> magnitude_bits(T value) {
-  return std::bit_cast<BitsOf<T>>(value) & std::numeric_limits<BitsOf<T>>::max();
+BitsOf<T> magnitude_bits(T value) {
+  return opaque(std::bit_cast<BitsOf<T>>(value)) & std::numeric_limits<BitsOf<T>>::max();
 }
 
 template <Real T>
-constexpr bool is_finite(T value) {
+bool is_finite(T value) {
   return magnitude_bits(value) <= magnitude_bits(std::numeric_limits<T>::max());
 }
 
+template <Real T>
+bool is_nan(T value) {
+  return magnitude_bits(value) > magnitude_bits(std::numeric_limits<T>::max()) + 1;
+}
+
+/// Weighted sums of squares of values up to this stay finite in double.
+inline constexpr double largest_value = 1e100;
+
+template <Real Scalar>
+bool is_usable(Scalar value) {
+  return magnitude_bits(double{value}) <= magnitude_bits(largest_value);
+}
+
+inline constexpr std::int64_t largest_total = std::numeric_limits<std::int64_t>::max();
 inline constexpr std::int64_t largest_count = std::numeric_limits<std::int32_t>::max();
 
 inline std::size_t checked(std::string_view name, std::int64_t value, std::int64_t lowest,
@@ -68,6 +91,24 @@ inline std::size_t checked(std::string_view name, std::int64_t value, std::int64
     fail(name, " is ", value, "; expected an integer from ", lowest, " to ", highest);
   }
   return static_cast<std::size_t>(value);
+}
+
+/// A computed size as an option, capped so that the option's own check refuses a huge one.
+inline Integer to_integer(double size) { return static_cast<std::int64_t>(std::min(size, 1e18)); }
+
+/// Summaries can be combined only if they were made alike.
+template <class T>
+void require_same(std::string_view setting, const T& ours, const T& theirs) {
+  if (ours != theirs)
+    fail("the sketches have ", setting, ' ', ours, " and ", theirs, "; expected the same");
+}
+
+/// `total + count`, refusing a sum that a signed 64-bit counter cannot hold.
+inline std::uint64_t checked_total(std::uint64_t total, std::uint64_t count) {
+  if (count >= largest_total || total >= largest_total - count) {
+    fail("the total count would be ", total, " + ", count, "; expected less than ", largest_total);
+  }
+  return total + count;
 }
 
 inline double checked_non_negative(std::string_view name, double value) {

@@ -58,6 +58,17 @@ inline std::size_t read_some(std::istream& in, char* to, std::size_t count) {
   }
 }
 
+inline std::string read_rest(std::istream& in) {
+  std::string bytes;
+  std::size_t size = 0;
+  while (size == bytes.size()) {
+    bytes.resize(2 * size + 4096);
+    size += read_some(in, &bytes[size], bytes.size() - size);
+  }
+  bytes.resize(size);
+  return bytes;
+}
+
 /// Appends exactly `count` bytes. Memory grows with the bytes that arrive, not with the claim.
 inline void read_exactly(std::istream& in, std::uint64_t count, std::string& bytes) {
   while (count > 0) {

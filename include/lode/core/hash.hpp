@@ -94,11 +94,11 @@ inline constexpr std::int64_t infinity_bits = 0x7FF0'0000'0000'0000;
 inline constexpr std::int64_t quiet_nan_bits = 0x7FF8'0000'0000'0000;
 
 template <std::floating_point T>
-constexpr double canonical(T key) {
+double canonical(T key) {
   const auto value = static_cast<double>(key);
   const std::int64_t magnitude = magnitude_bits(value);
   const std::int64_t bits = magnitude == 0 ? 0 : std::bit_cast<std::int64_t>(value);
-  return std::bit_cast<double>(magnitude > infinity_bits ? quiet_nan_bits : bits);
+  return std::bit_cast<double>(opaque(magnitude > infinity_bits ? quiet_nan_bits : bits));
 }
 
 template <StringKey T>
@@ -172,6 +172,31 @@ class Xxh3 {
  private:
   std::uint64_t seed_;
 };
+
+namespace detail {
+
+inline std::uint64_t low_word(std::uint64_t hash) { return hash; }
+inline std::uint64_t low_word(Hash128 hash) { return hash.low; }
+
+struct WideProduct {
+  std::uint64_t low;
+  std::uint64_t high;
+};
+
+/// For a random `a`, the high word is uniform below `b`, and the low word is random still.
+[[gnu::always_inline]] inline WideProduct multiply_wide(std::uint64_t a, std::uint64_t b) {
+  const __uint128_t product = __uint128_t{a} * b;
+  return {static_cast<std::uint64_t>(product), static_cast<std::uint64_t>(product >> 64U)};
+}
+
+/// Further hashes of a key from its first, at one multiplication each. Saved sketches depend on it.
+[[gnu::always_inline]] inline std::uint64_t rehash(std::uint64_t hash, std::uint64_t round) {
+  const std::uint64_t state = hash + round * 0x9E37'79B9'7F4A'7C15;
+  const WideProduct product = multiply_wide(state, state ^ 0xD1B5'4A32'D192'ED03);
+  return product.low ^ product.high;
+}
+
+}  // namespace detail
 
 template <Hashable Key, Hasher H = Xxh3>
 [[gnu::always_inline]] inline HashOf<H> hash(const Key& key, const H& hasher = H{0}) {

@@ -37,9 +37,9 @@ template <class Key>
     using Signed = simd::Batch<std::int64_t>;
     const auto bits = std::bit_cast<Signed>(simd::load_as<double>(keys));
     const Signed magnitude = bits & Signed(std::numeric_limits<std::int64_t>::max());
-    const Signed one_zero = xsimd::select(magnitude == Signed(0), magnitude, bits);
+    const Signed one_zero = simd::select(magnitude == Signed(0), magnitude, bits);
     return std::bit_cast<Words>(
-        xsimd::select(magnitude > Signed(infinity_bits), Signed(quiet_nan_bits), one_zero));
+        simd::select(magnitude > Signed(infinity_bits), Signed(quiet_nan_bits), one_zero));
   } else {
     std::array<std::uint64_t, Words::size> words{};
     for (std::size_t i = 0; i < words.size(); ++i) words[i] = canonical(keys[i]);

@@ -76,7 +76,8 @@ class ByteReader {
   template <Number T, class Vector = std::vector<T>>
   Vector get_all(std::uint64_t count) {
     const std::string_view source = take(count, sizeof(T));
-    Vector values(count);
+    Vector values;
+    values.resize(count);
     source.copy(reinterpret_cast<char*>(values.data()), source.size());
     return values;
   }
@@ -85,6 +86,8 @@ class ByteReader {
   std::vector<T> get_counted() {
     return get_all<T>(get<std::uint64_t>());
   }
+
+  std::string get_text() { return get_all<char, std::string>(get<std::uint64_t>()); }
 
   [[nodiscard]] std::size_t bytes_left() const { return bytes_.size(); }
 

@@ -17,6 +17,7 @@
 
 #include <xsimd/xsimd.hpp>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <concepts>
@@ -120,12 +121,93 @@ template <class T>
   return std::bit_cast<std::array<T, lanes<T>>>(batch);
 }
 
+/// Each lane shifted by its own count, below 64.
+[[gnu::always_inline]] inline Batch<std::uint64_t> shift_left(Batch<std::uint64_t> batch,
+                                                              Batch<std::uint64_t> counts) {
+  return to_batch<std::uint64_t>(to_builtin(batch) << to_builtin(counts));
+}
+
+[[gnu::always_inline]] inline Batch<std::uint64_t> shift_right(Batch<std::uint64_t> batch,
+                                                               Batch<std::uint64_t> counts) {
+  return to_batch<std::uint64_t>(to_builtin(batch) >> to_builtin(counts));
+}
+
 template <class T>
 [[gnu::always_inline]] inline T sum(Batch<T> batch) {
 #if XSIMD_VERSION_MAJOR >= 9
   return xsimd::reduce_add(batch);
 #else
   return xsimd::hadd(batch);
+#endif
+}
+
+/// target[i] = operation(target[i], source[i]), for an operation that takes batches and values.
+template <class T, class Operation>
+void combine(std::span<T> target, std::span<const T> source, Operation operation) {
+  const std::size_t size = target.size();
+  const std::size_t in_batches = size - size % lanes<T>;
+  T* const to = target.data();
+  const T* const from = source.data();
+  LODE_UNROLL
+  for (std::size_t i = 0; i < in_batches; i += lanes<T>)
+    operation(load(to + i), load(from + i)).store_unaligned(to + i);
+  for (std::size_t i = in_batches; i < size; ++i) to[i] = operation(to[i], from[i]);
+}
+
+struct Minimum {
+  template <class T>
+  T operator()(T a, T b) const {
+    return std::min(a, b);
+  }
+  template <class T>
+  Batch<T> operator()(Batch<T> a, Batch<T> b) const {
+    return xsimd::min(a, b);
+  }
+};
+
+struct Maximum {
+  template <class T>
+  T operator()(T a, T b) const {
+    return std::max(a, b);
+  }
+  template <class T>
+  Batch<T> operator()(Batch<T> a, Batch<T> b) const {
+    return xsimd::max(a, b);
+  }
+};
+
+/// Folds values, of which there is at least one, by `Minimum` or `Maximum`.
+template <class T, class Extreme>
+T extreme_of(std::span<const T> values, Extreme extreme) {
+  T found = values[0];
+  if (values.size() < lanes<T>) {
+    for (const T value : values) found = extreme(found, value);
+    return found;
+  }
+  // The last batch may overlap the one before, which does no harm.
+  Batch<T> in_lanes = load(&values[values.size() - lanes<T>]);
+  for (std::size_t i = 0; i + lanes<T> < values.size(); i += lanes<T>)
+    in_lanes = extreme(in_lanes, load(&values[i]));
+  for (const T value : to_array(in_lanes)) found = extreme(found, value);
+  return found;
+}
+
+template <class T>
+[[gnu::always_inline]] inline Batch<T> select(Mask<T> mask, Batch<T> if_set, Batch<T> if_clear) {
+#if defined(__AVX512BW__) && XSIMD_VERSION_MAJOR < 9
+  // xsimd 8's own does not compile for integers at -O0, where GCC's intrinsics are macros.
+  if constexpr (std::floating_point<T>) {
+    return xsimd::select(mask, if_set, if_clear);
+  } else if constexpr (sizeof(T) == 1) {
+    return _mm512_mask_blend_epi8(mask.data, if_clear.data, if_set.data);
+  } else if constexpr (sizeof(T) == 2) {
+    return _mm512_mask_blend_epi16(mask.data, if_clear.data, if_set.data);
+  } else {
+    static_assert(sizeof(T) == 8);
+    return _mm512_mask_blend_epi64(mask.data, if_clear.data, if_set.data);
+  }
+#else
+  return xsimd::select(mask, if_set, if_clear);
 #endif
 }
 
@@ -155,6 +237,11 @@ template <class T>
   for (std::size_t i = 0; i < lanes<T>; ++i) bits |= std::uint64_t{bytes[i * sizeof(T)] & 1U} << i;
   return bits & every_lane;
 #endif
+}
+
+template <class T>
+[[gnu::always_inline]] inline std::size_t count(Mask<T> mask) {
+  return static_cast<std::size_t>(std::popcount(to_bits(mask)));
 }
 
 /// Writes the chosen lanes side by side and returns their end. A whole batch must fit at `to`.
@@ -248,49 +335,6 @@ inline constexpr bool pair_products_pay = false;
 #else
 inline constexpr bool pair_products_pay = true;
 #endif
-
-/// Lanes `First`, `First` + 2, ... of `a` followed by `b`.
-template <std::size_t First, class T, std::size_t... Lane>
-[[gnu::always_inline]] inline Batch<T> every_other(Batch<T> a, Batch<T> b,
-                                                   std::index_sequence<Lane...> /*lanes*/) {
-  return std::bit_cast<Batch<T>>(__builtin_shufflevector(
-      std::bit_cast<Builtin<T>>(a), std::bit_cast<Builtin<T>>(b), (First + 2 * Lane)...));
-}
-
-/// Turns lanes<T> rows of `Columns` values, laid end to end, into one batch a column.
-template <class T, std::size_t Columns>
-[[gnu::always_inline]] inline void transpose(std::array<Batch<T>, Columns>& batches) {
-  constexpr std::size_t half = Columns / 2;
-  constexpr auto every_lane = std::make_index_sequence<lanes<T>>{};
-  constexpr int rounds = std::countr_zero(Columns);
-  LODE_UNROLL
-  for (int round = 0; round < rounds; ++round) {
-    std::array<Batch<T>, Columns> shuffled;
-    LODE_UNROLL
-    for (std::size_t i = 0; i < half; ++i) {
-      shuffled[i] = every_other<0>(batches[2 * i], batches[2 * i + 1], every_lane);
-      shuffled[i + half] = every_other<1>(batches[2 * i], batches[2 * i + 1], every_lane);
-    }
-    LODE_UNROLL
-    for (std::size_t i = 0; i < Columns; ++i) batches[i] = shuffled[i];
-  }
-}
-
-/// `Size` values in pieces of `Piece`, from `source(first)`, `source(first + 1)` and so on.
-template <class T, std::size_t Piece, std::size_t Size = lanes<T>, class Source>
-[[gnu::always_inline]] inline Builtin<T, Size> load_pieces(Source source, std::size_t first) {
-  if constexpr (Size == Piece) {
-    Builtin<T, Size> piece;
-    std::memcpy(&piece, source(first), sizeof piece);
-    return piece;
-  } else {
-    const auto low = load_pieces<T, Piece, Size / 2>(source, first);
-    const auto high = load_pieces<T, Piece, Size / 2>(source, first + Size / 2 / Piece);
-    return [&]<std::size_t... Lane>(std::index_sequence<Lane...>) {
-      return __builtin_shufflevector(low, high, Lane...);
-    }(std::make_index_sequence<Size>{});
-  }
-}
 
 /// Bit i says whether byte i of the 64 at `text` is one of `wanted`.
 template <class... Chars>

@@ -17,6 +17,14 @@ template <class R>
 concept KeyStream = std::ranges::input_range<R> && Hashable<std::ranges::range_value_t<R>> &&
                     !detail::StringKey<std::remove_cvref_t<R>>;
 
+/// Any input range of pairs: an index, which is any key, and a signed change to its value.
+template <class R>
+concept TurnstileStream =
+    std::ranges::input_range<R> && requires(const std::ranges::range_value_t<R>& update) {
+      { std::get<0>(update) } -> Hashable;
+      { std::get<1>(update) } -> std::convertible_to<double>;
+    };
+
 /// A summary that can absorb the summary of other data.
 template <class T>
 concept Mergeable =

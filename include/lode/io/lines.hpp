@@ -1,6 +1,7 @@
 // Reads the lines of a text a block at a time, finding their ends 64 bytes an instruction.
 #pragma once
 
+#include <lode/core/arguments.hpp>
 #include <lode/core/config.hpp>
 #include <lode/core/memory.hpp>
 #include <lode/core/simd.hpp>
@@ -16,10 +17,20 @@
 
 namespace lode::inline LODE_ISA {
 
-/// Lines end in LF, CRLF or CR. Blank ones are counted and left out; the rest keep every byte.
+struct LineOptions {
+  bool keep_blank = false;                      ///< Otherwise blank lines are counted and left out.
+  Integer longest_line = detail::longest_line;  ///< In bytes.
+};
+
+/// Lines end in LF, CRLF or CR, and keep every other byte.
 class LineReader {
  public:
-  explicit LineReader(std::istream& in) : window_(in), lines_(block_lines + 64) {}
+  /// `in` must outlive the reader.
+  explicit LineReader(std::istream& in, const LineOptions& options = {})
+      : window_(in, detail::checked("longest_line", options.longest_line, 1 << 20,
+                                    std::int64_t{1} << 40)),
+        keep_blank_(options.keep_blank),
+        lines_(block_lines + 64) {}
 
   /// The next lines, valid until the next call. Empty only at the end.
   std::span<const std::string_view> next() {
@@ -59,8 +70,8 @@ class LineReader {
       for (; ends != 0; ends &= ends - 1) {
         const std::size_t end = base + static_cast<std::size_t>(std::countr_zero(ends));
         const std::string_view line(bytes + start, end - start);
-        if (static_cast<unsigned char>(bytes[start]) > ' ' || !detail::trimmed(line).empty())
-            [[likely]] {
+        if (static_cast<unsigned char>(bytes[start]) > ' ' || keep_blank_ ||
+            !detail::trimmed(line).empty()) [[likely]] {
           lines[count++] = line;
         } else {
           ++blank_count_;
@@ -73,6 +84,7 @@ class LineReader {
   }
 
   detail::TextWindow window_;
+  bool keep_blank_;
   std::vector<std::string_view> lines_;
   std::size_t line_count_ = 0;
   std::size_t blank_count_ = 0;

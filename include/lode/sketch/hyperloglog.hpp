@@ -78,7 +78,7 @@ class BasicHyperLogLog {
 
   /// Makes this the sketch of both streams, at the lower of the two precisions.
   void merge(const BasicHyperLogLog& other) {
-    require_same_seed(other);
+    detail::require_same("seeds", seed(), other.seed());
     registers_.merge(other.registers_);
   }
 
@@ -95,7 +95,8 @@ class BasicHyperLogLog {
   static Estimate intersection_of(const Sketches& sketches, double confidence) {
     std::vector<const Registers*> sets;
     for (const BasicHyperLogLog& sketch : sketches) {
-      sketch.require_same_seed(*std::ranges::begin(sketches));
+      const BasicHyperLogLog& first = *std::ranges::begin(sketches);
+      detail::require_same("seeds", first.seed(), sketch.seed());
       sets.push_back(&sketch.registers_);
     }
     return detail::estimate_intersection(sets, hash_bits, confidence);
@@ -139,13 +140,6 @@ class BasicHyperLogLog {
  private:
   using Registers = detail::HllRegisters;
   static constexpr int hash_bits = 8 * sizeof(HashOf<H>);
-
-  void require_same_seed(const BasicHyperLogLog& other) const {
-    if (seed() != other.seed()) {
-      detail::fail("the sketches have seeds ", seed(), " and ", other.seed(),
-                   "; expected one seed");
-    }
-  }
 
   H hasher_;
   Registers registers_;

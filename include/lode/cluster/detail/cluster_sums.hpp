@@ -14,6 +14,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -80,9 +81,7 @@ class ClusterSums {
       fail("the sums are ", clusters_, " x ", columns_, " and ", other.clusters_, " x ",
            other.columns_, "; expected one shape");
     }
-    for (std::size_t i = 0; i < values_.size(); i += simd::lanes<double>) {
-      (simd::load(&values_[i]) + simd::load(&other.values_[i])).store_unaligned(&values_[i]);
-    }
+    simd::combine<double>(values_, other.values_, std::plus{});
   }
 
   void clear() { std::ranges::fill(values_, 0.0); }

@@ -40,7 +40,7 @@ struct TwoNearest {
 
   [[gnu::always_inline]] void offer(std::size_t center, std::size_t b, Batch score) {
     const Batch candidate(static_cast<Word>(static_cast<std::int32_t>(center)));
-    label[b] = xsimd::select(score < best[b], candidate, label[b]);
+    label[b] = simd::select(score < best[b], candidate, label[b]);
     second[b] = xsimd::min(second[b], xsimd::max(best[b], score));
     best[b] = xsimd::min(best[b], score);
   }

@@ -28,7 +28,8 @@ constexpr std::string_view trimmed(std::string_view text) {
 /// A line feed follows the text as a sentinel, and then 64 more readable bytes.
 class TextWindow {
  public:
-  explicit TextWindow(std::istream& in) : in_(&in) {
+  explicit TextWindow(std::istream& in, std::size_t limit = longest_line)
+      : in_(&in), limit_(limit) {
     read_more(1);
     if (text().starts_with("\xEF\xBB\xBF")) consume(3);
   }
@@ -43,12 +44,12 @@ class TextWindow {
     constexpr std::size_t usual_read = std::size_t{1} << 18U;
     constexpr std::size_t padding = 128;
     const std::size_t kept = end_ - start_;
-    if (kept > longest_line) {
-      fail("line ", line, " is longer than the limit of ", longest_line >> 20U,
+    if (kept > limit_) {
+      fail("line ", line, " is longer than the limit of ", limit_ >> 20U,
            " MiB, or opens a quote that does not close");
     }
     if (kept > 0) std::memmove(bytes_.data(), &bytes_[start_], kept);
-    const std::size_t wanted = std::max(usual_read, std::min(kept, longest_line + 1 - kept));
+    const std::size_t wanted = std::max(usual_read, std::min(kept, limit_ + 1 - kept));
     bytes_.resize(kept + wanted + padding);
     const std::size_t got = read_some(*in_, &bytes_[kept], wanted);
     start_ = 0;
@@ -59,6 +60,7 @@ class TextWindow {
 
  private:
   std::istream* in_;
+  std::size_t limit_;
   Buffer<char> bytes_;
   std::size_t start_ = 0;
   std::size_t end_ = 0;

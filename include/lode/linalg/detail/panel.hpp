@@ -3,6 +3,7 @@
 
 #include <lode/core/config.hpp>
 #include <lode/core/memory.hpp>
+#include <lode/core/shuffle.hpp>
 #include <lode/core/simd.hpp>
 #include <lode/linalg/detail/rows.hpp>
 

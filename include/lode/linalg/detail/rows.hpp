@@ -4,8 +4,10 @@
 #include <lode/core/arguments.hpp>
 #include <lode/core/config.hpp>
 #include <lode/core/error.hpp>
+#include <lode/core/magnitude.hpp>
 #include <lode/core/memory.hpp>
 #include <lode/core/parallel.hpp>
+#include <lode/core/shuffle.hpp>
 #include <lode/core/simd.hpp>
 #include <lode/linalg/matrix.hpp>
 
@@ -128,32 +130,6 @@ class RowMajorInput {
   Buffer<Scalar> copy_;
   Rows<Scalar> rows_;
 };
-
-/// The largest absolute value; infinity or NaN if there is one.
-template <Real Scalar>
-Scalar largest_magnitude(std::span<const Scalar> values) {
-  using Bits = simd::Batch<BitsOf<Scalar>>;
-  BitsOf<Scalar> largest = 0;
-  std::size_t i = 0;
-  if (values.size() >= Bits::size) {
-    const Bits all_but_sign(std::numeric_limits<BitsOf<Scalar>>::max());
-    Bits in_lanes(0);
-    for (; i + Bits::size <= values.size(); i += Bits::size) {
-      in_lanes = xsimd::max(in_lanes, std::bit_cast<Bits>(simd::load(&values[i])) & all_but_sign);
-    }
-    largest = std::ranges::max(simd::to_array(in_lanes));
-  }
-  for (; i < values.size(); ++i) largest = std::max(largest, magnitude_bits(values[i]));
-  return std::bit_cast<Scalar>(largest);
-}
-
-/// Weighted sums of squares of values up to this stay finite in double.
-inline constexpr double largest_value = 1e100;
-
-template <Real Scalar>
-bool is_usable(Scalar value) {
-  return is_finite(value) && std::abs(double{value}) <= largest_value;
-}
 
 template <Real Scalar>
 void require_usable(std::string_view name, std::size_t row, std::size_t column, Scalar value) {

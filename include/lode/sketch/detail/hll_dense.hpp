@@ -21,30 +21,8 @@ using RankBatch = simd::Batch<std::uint8_t>;
 /// Raises each register to the highest of those in `source` whose slots share its low bits.
 inline void raise_to(std::span<std::uint8_t> target, Ranks source) {
   for (std::size_t first = 0; first < source.size(); first += target.size()) {
-    std::size_t i = 0;
-    LODE_UNROLL
-    for (; i + RankBatch::size <= target.size(); i += RankBatch::size) {
-      xsimd::max(simd::load(&target[i]), simd::load(&source[first + i]))
-          .store_unaligned(&target[i]);
-    }
-    for (; i < target.size(); ++i) target[i] = std::max(target[i], source[first + i]);
+    simd::combine(target, source.subspan(first), simd::Maximum{});
   }
-}
-
-struct RankRange {
-  std::uint8_t lowest;
-  std::uint8_t highest;
-};
-
-inline RankRange rank_range(Ranks ranks) {
-  if (ranks.size() < RankBatch::size) return {std::ranges::min(ranks), std::ranges::max(ranks)};
-  RankBatch lowest = simd::load(ranks.data());
-  RankBatch highest = lowest;
-  for (std::size_t i = 0; i < ranks.size(); i += RankBatch::size) {
-    lowest = xsimd::min(lowest, simd::load(&ranks[i]));
-    highest = xsimd::max(highest, simd::load(&ranks[i]));
-  }
-  return {std::ranges::min(simd::to_array(lowest)), std::ranges::max(simd::to_array(highest))};
 }
 
 inline void add_to_tally(RegisterTally& tally, std::uint8_t rank) {
@@ -59,7 +37,7 @@ inline void add_to_tally(RegisterTally& tally, std::uint8_t rank) {
 
 inline RegisterTally tally_of(Ranks ranks, int rank_bits) {
   RegisterTally tally{.registers = static_cast<double>(ranks.size()), .rank_bits = rank_bits};
-  if (ranks.size() < RankBatch::size || rank_range(ranks).highest > rank_bits) {
+  if (ranks.size() < RankBatch::size || simd::extreme_of(ranks, simd::Maximum{}) > rank_bits) {
     for (const std::uint8_t rank : ranks) add_to_tally(tally, rank);
     return tally;
   }
@@ -73,7 +51,7 @@ inline RegisterTally tally_of(Ranks ranks, int rank_bits) {
   std::size_t empty = 0;
   for (std::size_t i = 0; i < ranks.size(); i += RankBatch::size) {
     const RankBatch batch = simd::load(&ranks[i]);
-    empty += static_cast<std::size_t>(std::popcount(simd::to_bits(batch == RankBatch(0))));
+    empty += simd::count(batch == RankBatch(0));
     LODE_UNROLL
     for (unsigned byte = 0; byte < 8; ++byte) {
       const Words moved =

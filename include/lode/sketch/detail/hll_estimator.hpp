@@ -72,12 +72,12 @@ inline bool likely_exact(double count, double registers, double confidence) {
 }
 
 inline Estimate estimate_with_bounds(const RegisterTally& tally, double confidence) {
-  const double z = normal_half_width(confidence);
+  checked_fraction("confidence", confidence);
   const double occupied = tally.registers - tally.empty;
   if (likely_exact(occupied, tally.registers, confidence)) return {occupied, occupied, occupied};
   const double count = estimate_count(tally);
-  const double spread = std::exp(z * std::sqrt(relative_variance(count, tally.registers)));
-  return {count, std::max(std::floor(count / spread), occupied), std::ceil(count * spread)};
+  return estimate_count_around(count, relative_variance(count, tally.registers), occupied,
+                               confidence);
 }
 
 }  // namespace lode::inline LODE_ISA::detail

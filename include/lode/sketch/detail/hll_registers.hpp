@@ -62,7 +62,7 @@ class HllRegisters {
   }
 
   [[nodiscard]] std::uint8_t lowest_rank() const {
-    return is_sparse() ? std::uint8_t{0} : rank_range(dense_).lowest;
+    return is_sparse() ? std::uint8_t{0} : simd::extreme_of(dense_ranks(), simd::Minimum{});
   }
 
   void merge(const HllRegisters& other) {
@@ -112,7 +112,8 @@ class HllRegisters {
         in.get_within<std::uint8_t>("precision", lowest_precision, highest_precision));
     if (in.get_within<std::uint8_t>("form", 0, 1) == 1) {
       loaded.dense_ = in.get_all<std::uint8_t, Buffer<std::uint8_t>>(loaded.count());
-      checked("saved highest rank", rank_range(loaded.dense_).highest, 1, Coupon::highest_rank);
+      checked("saved highest rank", simd::extreme_of(loaded.dense_ranks(), simd::Maximum{}), 1,
+              Coupon::highest_rank);
       return loaded;
     }
     const auto coupons = in.get_all<std::uint32_t>(in.get<std::uint32_t>());

@@ -1,0 +1,78 @@
+// Moving values between SIMD lanes, written on the compiler's own shuffles.
+#pragma once
+
+#include <lode/core/config.hpp>
+#include <lode/core/simd.hpp>
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstring>
+#include <utility>
+
+namespace lode::inline LODE_ISA::simd {
+
+/// Lanes `First`, `First` + 2, ... of `a` followed by `b`.
+template <std::size_t First, class T, std::size_t... Lane>
+[[gnu::always_inline]] inline Batch<T> every_other(Batch<T> a, Batch<T> b,
+                                                   std::index_sequence<Lane...> /*lanes*/) {
+  return std::bit_cast<Batch<T>>(__builtin_shufflevector(
+      std::bit_cast<Builtin<T>>(a), std::bit_cast<Builtin<T>>(b), (First + 2 * Lane)...));
+}
+
+/// Turns lanes<T> rows of `Columns` values, laid end to end, into one batch a column.
+template <class T, std::size_t Columns>
+[[gnu::always_inline]] inline void transpose(std::array<Batch<T>, Columns>& batches) {
+  constexpr std::size_t half = Columns / 2;
+  constexpr auto every_lane = std::make_index_sequence<lanes<T>>{};
+  constexpr int rounds = std::countr_zero(Columns);
+  LODE_UNROLL
+  for (int round = 0; round < rounds; ++round) {
+    std::array<Batch<T>, Columns> shuffled;
+    LODE_UNROLL
+    for (std::size_t i = 0; i < half; ++i) {
+      shuffled[i] = every_other<0>(batches[2 * i], batches[2 * i + 1], every_lane);
+      shuffled[i + half] = every_other<1>(batches[2 * i], batches[2 * i + 1], every_lane);
+    }
+    LODE_UNROLL
+    for (std::size_t i = 0; i < Columns; ++i) batches[i] = shuffled[i];
+  }
+}
+
+/// Lane i ^ `Partner` in lane i.
+template <std::size_t Partner, class T>
+[[gnu::always_inline]] inline Batch<T> swap_lanes(Batch<T> batch) {
+  return [values = to_builtin(batch)]<std::size_t... Lane>(std::index_sequence<Lane...>) {
+    return to_batch<T>(__builtin_shufflevector(values, values, (Lane ^ Partner)...));
+  }(std::make_index_sequence<lanes<T>>{});
+}
+
+/// Compares lane i with lane i ^ `Partner`, and leaves the smaller of each pair in the lower lane.
+template <std::size_t Partner, class T>
+[[gnu::always_inline]] inline Batch<T> order_lanes(Batch<T> batch) {
+  const Batch<T> partners = swap_lanes<Partner>(batch);
+  const auto smaller = to_builtin(xsimd::min(batch, partners));
+  const auto larger = to_builtin(xsimd::max(batch, partners));
+  return [&]<std::size_t... Lane>(std::index_sequence<Lane...>) {
+    return to_batch<T>(__builtin_shufflevector(
+        smaller, larger, (Lane < (Lane ^ Partner) ? Lane : Lane + lanes<T>)...));
+  }(std::make_index_sequence<lanes<T>>{});
+}
+
+/// `Size` values in pieces of `Piece`, from `source(first)`, `source(first + 1)` and so on.
+template <class T, std::size_t Piece, std::size_t Size = lanes<T>, class Source>
+[[gnu::always_inline]] inline Builtin<T, Size> load_pieces(Source source, std::size_t first) {
+  if constexpr (Size == Piece) {
+    Builtin<T, Size> piece;
+    std::memcpy(&piece, source(first), sizeof piece);
+    return piece;
+  } else {
+    const auto low = load_pieces<T, Piece, Size / 2>(source, first);
+    const auto high = load_pieces<T, Piece, Size / 2>(source, first + Size / 2 / Piece);
+    return [&]<std::size_t... Lane>(std::index_sequence<Lane...>) {
+      return __builtin_shufflevector(low, high, Lane...);
+    }(std::make_index_sequence<Size>{});
+  }
+}
+
+}  // namespace lode::inline LODE_ISA::simd

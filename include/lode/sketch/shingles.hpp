@@ -1,0 +1,80 @@
+// Shingles turn a text into a set: the hashes of its overlapping runs of words or characters.
+//
+// ASCII letters are folded to lower case. A text shorter than one shingle gives one of all of it.
+#pragma once
+
+#include <lode/core/arguments.hpp>
+#include <lode/core/config.hpp>
+#include <lode/core/hash.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace lode::inline LODE_ISA {
+
+namespace detail {
+
+/// Lower case, with each run of ASCII characters that `is_kept` refuses as one space, and none at
+/// the ends.
+template <class IsKept>
+std::string folded_text(std::string_view text, IsKept is_kept) {
+  std::string folded(text.size(), ' ');
+  std::size_t size = 0;
+  bool after_kept = false;
+  for (const char c : text) {
+    const auto byte = static_cast<unsigned char>(c);
+    const auto lower = static_cast<unsigned char>(byte | (byte - unsigned{'A'} < 26 ? 0x20U : 0U));
+    const bool kept = byte >= 0x80 || is_kept(lower);
+    folded[size] = static_cast<char>(kept ? lower : ' ');
+    size += kept || after_kept ? 1 : 0;
+    after_kept = kept;
+  }
+  folded.resize(size > 0 && !after_kept ? size - 1 : size);
+  return folded;
+}
+
+/// Hashes each run of `size` pieces. Piece i starts where `starts_piece(i)`, and `gap` bytes part
+/// them.
+template <class StartsPiece>
+std::vector<std::uint64_t> hash_runs(std::string_view text, Integer size, std::size_t gap,
+                                     StartsPiece starts_piece) {
+  const std::size_t run = checked("shingle size", size, 1, 1000);
+  if (text.empty()) return {};
+  std::vector<std::uint64_t> starts(text.size() + 1);
+  std::size_t pieces = 1;
+  for (std::size_t i = 1; i < text.size(); ++i) {
+    starts[pieces] = i;
+    pieces += starts_piece(i) ? 1U : 0U;
+  }
+  starts[pieces] = text.size() + gap;
+  std::vector<std::uint64_t> hashes(pieces - std::min(run, pieces) + 1);
+  for (std::size_t i = 0; i < hashes.size(); ++i) {
+    hashes[i] =
+        lode::hash(text.substr(starts[i], starts[std::min(i + run, pieces)] - gap - starts[i]));
+  }
+  return hashes;
+}
+
+}  // namespace detail
+
+/// A word is a run of ASCII letters and digits and of characters beyond ASCII.
+inline std::vector<std::uint64_t> word_shingles(std::string_view text, Integer words = 3) {
+  const std::string folded =
+      detail::folded_text(text, [](unsigned c) { return c - 'a' < 26 || c - '0' < 10; });
+  return detail::hash_runs(folded, words, 1, [&](std::size_t i) { return folded[i - 1] == ' '; });
+}
+
+/// Characters are those of UTF-8, and a run of white space is one.
+inline std::vector<std::uint64_t> character_shingles(std::string_view text,
+                                                     Integer characters = 5) {
+  const std::string folded = detail::folded_text(text, [](unsigned c) { return c > ' '; });
+  return detail::hash_runs(folded, characters, 0, [&](std::size_t i) {
+    return (static_cast<unsigned char>(folded[i]) & 0xC0U) != 0x80;
+  });
+}
+
+}  // namespace lode::inline LODE_ISA
