@@ -1,3 +1,4 @@
+#include <lode/core/random.hpp>
 #include <lode/io/mash_json.hpp>
 #include <lode/io/sequences.hpp>
 
@@ -28,6 +29,20 @@ TEST_CASE("FASTA and FASTQ give the same records, however they are wrapped") {
     CHECK(records_of(text) == "a=ACGT;empty=;b=ggN;");
   }
   CHECK(records_of("").empty());
+}
+
+TEST_CASE("a long record read in pieces gives the sketch of the whole") {
+  lode::Random random(1);
+  std::string bases;
+  std::string text = ">long";
+  for (int i = 0; i < 200'000; ++i)
+    text.append(i % 61 == 0 ? "\n" : "").push_back(bases.append(1, "ACGT"[random.below(4)]).back());
+  lode::GenomeSketch whole;
+  whole.insert_sequence(bases);
+  std::istringstream in(text);
+  lode::GenomeSketch in_pieces;
+  CHECK(lode::SequenceReader(in).next_into(in_pieces));
+  CHECK((test::saved(in_pieces) == test::saved(whole)));
 }
 
 TEST_CASE("damaged sequence files are named by record") {

@@ -33,12 +33,12 @@ std::vector<Sketch> sketch_sequences(Input& input, const lode::GenomeSketchOptio
                                      bool individual) {
   std::vector<Sketch> sketches;
   lode::SequenceReader reader(input.stream());
-  while (reader.next()) {
-    if (individual || sketches.empty())
-      sketches.emplace_back(settings).set_name(individual ? std::string(reader.name())
-                                                          : input.name());
-    sketches.back().insert_sequence(reader.sequence());
+  Sketch sketch(settings);
+  while (reader.next_into(sketch)) {
+    sketch.set_name(individual ? std::string(reader.name()) : input.name());
+    if (individual) sketches.push_back(std::exchange(sketch, Sketch(settings)));
   }
+  if (!individual && reader.records() > 0) sketches.push_back(std::move(sketch));
   if (sketches.empty()) throw lode::Error("there is no FASTA or FASTQ record");
   return sketches;
 }

@@ -1,5 +1,4 @@
-// Reads FASTA and FASTQ a record at a time, wrapped over lines or not. Memory is that of one
-// record.
+// Reads FASTA and FASTQ a record at a time, wrapped over lines or not.
 #pragma once
 
 #include <lode/core/config.hpp>
@@ -13,6 +12,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace lode::inline LODE_ISA {
 
@@ -23,6 +23,42 @@ class SequenceReader {
 
   /// Moves to the next record. False at the end.
   bool next() {
+    return read_record([] {});
+  }
+
+  /// Reads the next record into a genome sketch a piece at a time, so that even a chromosome takes
+  /// little memory. `sequence()` is then only its end.
+  template <class Sketch>
+    requires requires(Sketch sketch) { sketch.continue_sequence(std::string_view()); }
+  bool next_into(Sketch& sketch) {
+    bool continued = false;
+    const auto insert = [&] {
+      std::exchange(continued, true) ? sketch.continue_sequence(sequence())
+                                     : sketch.insert_sequence(sequence());
+    };
+    const bool found = read_record([&] {
+      if (sequence_.size() < 65'536) return;
+      insert();
+      sequence_.erase(0, sequence_.size() - (sketch.k() - 1));
+    });
+    if (found) insert();
+    return found;
+  }
+
+  /// The header line without its marker.
+  [[nodiscard]] std::string_view header() const { return header_; }
+  /// The header up to its first blank.
+  [[nodiscard]] std::string_view name() const {
+    return header().substr(0, header_.find_first_of(" \t"));
+  }
+  [[nodiscard]] std::string_view sequence() const { return sequence_; }
+  [[nodiscard]] std::size_t records() const { return records_; }
+
+ private:
+  static constexpr std::size_t longest_sequence = std::size_t{8} << 30U;
+
+  template <class AfterLine>
+  bool read_record(AfterLine after_line) {
     while (peek().starts_with(';')) take();
     if (peek().empty()) return false;
     const char marker = peek().front();
@@ -33,23 +69,16 @@ class SequenceReader {
     ++records_;
     header_ = detail::trimmed(take().substr(1));
     sequence_.clear();
+    bases_ = 0;
     const char stop = marker == '>' ? '>' : '+';
-    while (!peek().empty() && peek().front() != stop) append(take());
+    for (std::string_view line = peek(); !line.empty() && line.front() != stop; line = peek()) {
+      lines_ = lines_.subspan(1);
+      append(line);
+      after_line();
+    }
     if (marker == '@') skip_qualities();
     return true;
   }
-
-  /// The header line without its marker.
-  [[nodiscard]] std::string_view header() const { return header_; }
-  /// The header up to its first blank.
-  [[nodiscard]] std::string_view name() const {
-    return header().substr(0, header_.find_first_of(" \t"));
-  }
-  [[nodiscard]] std::string_view sequence() const { return {sequence_.data(), sequence_.size()}; }
-  [[nodiscard]] std::size_t records() const { return records_; }
-
- private:
-  static constexpr std::size_t longest_sequence = std::size_t{8} << 30U;
 
   /// The next line, or nothing at the end.
   [[gnu::always_inline]] std::string_view peek() {
@@ -65,16 +94,15 @@ class SequenceReader {
 
   [[gnu::always_inline]] void append(std::string_view line) {
     if (line.front() == ';') return;
-    if (sequence_.size() + line.size() > sequence_.capacity()) {
-      if (sequence_.size() > longest_sequence)
-        detail::fail("record ", records_, " is longer than the limit of 8 GiB");
-      sequence_.reserve(4 * (sequence_.size() + line.size()));
-    }
+    if (sequence_.size() > longest_sequence)
+      detail::fail("record ", records_, " is longer than the limit of 8 GiB");
+    const std::size_t before = sequence_.size();
     sequence_ += line;
     // Some files print bases in groups of ten.
     if (line.find(' ') != std::string_view::npos)
       sequence_.erase(std::remove(sequence_.end() - std::ssize(line), sequence_.end(), ' '),
                       sequence_.end());
+    bases_ += sequence_.size() - before;
   }
 
   /// A line of qualities may itself start with @, so they are told by their number.
@@ -82,9 +110,9 @@ class SequenceReader {
     const bool has_plus = !peek().empty();
     if (has_plus) take();
     std::size_t qualities = 0;
-    while (qualities < sequence_.size() && !peek().empty()) qualities += take().size();
-    if (!has_plus || qualities != sequence_.size()) {
-      detail::fail("record ", records_, ", ", detail::excerpt(name()), ", has ", sequence_.size(),
+    while (qualities < bases_ && !peek().empty()) qualities += take().size();
+    if (!has_plus || qualities != bases_) {
+      detail::fail("record ", records_, ", ", detail::excerpt(name()), ", has ", bases_,
                    " bases and ", qualities, " qualities; it may be cut short");
     }
   }
@@ -93,6 +121,7 @@ class SequenceReader {
   std::span<const std::string_view> lines_;
   std::string header_;
   std::string sequence_;
+  std::size_t bases_ = 0;
   std::size_t records_ = 0;
 };
 

@@ -161,21 +161,21 @@ class BasicBloomFilter {
   /// Calls `visit(key, word, masks)` on each batch of words of each block of each key.
   template <class Visit>
   [[gnu::always_inline]] void for_each_probe(std::span<const HashOf<H>> hashes, Visit visit) const {
-    static constexpr std::array<std::uint64_t, block_words> fields{0, 6, 12, 18, 24, 30, 36, 42};
+    static constexpr std::array<std::uint64_t, block_words> fields{16, 22, 28, 34, 40, 46, 52, 58};
     const BloomShape shape = shape_;
     const std::uint64_t* const words = words_.data();
     std::array<std::size_t, detail::hash_block_size> firsts;
+    std::array<std::uint64_t, detail::hash_block_size> patterns;
     for (std::size_t probe = 0; probe < shape.probes; ++probe) {
       for (std::size_t i = 0; i < hashes.size(); ++i) {
-        const std::uint64_t hash = detail::low_word(hashes[i]);
-        firsts[i] =
-            block_words *
-            detail::multiply_wide(probe == 0 ? hash : detail::rehash(hash, 2 * probe), shape.blocks)
-                .high;
+        const std::uint64_t own = detail::low_word(hashes[i]);
+        const std::uint64_t hash = probe == 0 ? own : detail::rehash(own, probe);
+        firsts[i] = block_words * detail::multiply_wide(hash, shape.blocks).high;
+        patterns[i] = hash * 0x9E37'79B9'7F4A'7C15;
         if (hashes.size() > 1) __builtin_prefetch(words + firsts[i], 0, 2);
       }
       for (std::size_t i = 0; i < hashes.size(); ++i) {
-        const Words pattern(detail::rehash(detail::low_word(hashes[i]), 2 * probe + 1));
+        const Words pattern(patterns[i]);
         LODE_UNROLL
         for (std::size_t word = 0; word < block_words; word += Words::size) {
           visit(i, firsts[i] + word,

@@ -84,6 +84,12 @@ class BasicGenomeSketch {
     bottom_.settle_after(sequence.size());
   }
 
+  /// More of the last record, starting again with its last k - 1 bases.
+  void continue_sequence(std::string_view piece) {
+    insert_sequence(piece);
+    bases_ -= std::min(piece.size(), k_ - 1);
+  }
+
   void insert(std::string_view sequence) { insert_sequence(sequence); }
 
   template <std::ranges::input_range Sequences>
