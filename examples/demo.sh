@@ -19,6 +19,10 @@ show() {
 
 words_of() { find "$1" -name "$2" -exec cat {} + | tr -cs 'A-Za-z' '\n'; }
 
+family "Clustering" lode-cluster make-points
+make-points >points.csv
+show lode-cluster kmeans points.csv -k 12 --output labels.csv --plot kmeans.svg
+
 family "Sketches" lode-sketch
 words_of "$source_dir/docs" '*.md' >manual-words.txt
 words_of "$source_dir/include" '*.hpp' >code-words.txt
@@ -44,9 +48,5 @@ for percent in 0 1 5; do
       printf "%s", substr("ACGT", 1 + (base + changed) % 4, 1) } }' >"mutated-$percent-percent.fasta"
 done
 show lode-sketch genomes mutated-{0,1,5}-percent.fasta
-
-family "Clustering" lode-cluster make-points
-make-points >points.csv
-show lode-cluster kmeans points.csv -k 12 --output labels.csv --plot kmeans.svg
 
 printf '\nThe results and plots are in %s, and the programs in %s.\n' "$PWD" "$build_dir/bin"
