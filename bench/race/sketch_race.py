@@ -121,7 +121,7 @@ def genomes():
     def agree(ours, _):
         return set(ours.splitlines()) < set(run("mash", "dist", "all.msh", "all.msh").splitlines())
 
-    ours = partial(run, BIN / "lode-sketch", "genomes", *names, "--save", "all.lode", "--threads", "2")
+    ours = partial(run, BIN / "lode-sketch", "genomes", *names, "--save", "all.lode", "-o", "-", "--threads", "2")
     return Race("Mash", ours, partial(run, "mash", "sketch", "-p", "2", "-o", "all", *names), agree)
 
 

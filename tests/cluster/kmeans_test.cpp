@@ -249,6 +249,7 @@ TEST_CASE("predict takes one row, or rows of the other precision") {
   CHECK(model.predict(points.row(7)) == model.labels[7]);
   CHECK(model.predict(std::array{points(8, 0), points(8, 1), points(8, 2)}) == model.labels[8]);
   CHECK((model.predict(points.cast<double>()) == model.labels));
+  CHECK(model.predict({points(9, 0), points(9, 1), points(9, 2)}) == model.labels[9]);
   CHECK(model.predict(points.topRows(0)).empty());
 }
 

@@ -48,6 +48,17 @@ TEST_CASE("a stream that fits in the sample gets the full fit") {
   }
 }
 
+TEST_CASE("rows that the sample missed still get the clusters that it could not fill") {
+  lode::Matrix<float> points = lode::Matrix<float>::Zero(200'000, 1);
+  points(70'000, 0) = 100;
+  points(199'999, 0) = 1000;
+  for (const bool rewinds : {true, false}) {
+    const auto model = lode::fit_minibatch_kmeans(
+        Source(points, rewinds), {.clusters = 3, .batch_size = 5000, .sample_size = 100});
+    CHECK(test::assign(points, model.centers).inertia == 0);
+  }
+}
+
 TEST_CASE("A2: mini-batches give the same bits on any number of threads") {
   const auto points = test::blobs<float>(100'000, 16, 9, 1, 3);
   const auto fit = [&](int threads) {

@@ -40,6 +40,9 @@ TEST_CASE("written files equal NumPy's byte for byte") {
   const std::string expected = test::contents(test::fixture_path("numpy-f8.npy"));
   CHECK(written(fixture_matrix()) == expected);
   CHECK(written(Eigen::MatrixXd(fixture_matrix())) == expected);
+  CHECK(written(fixture_matrix().cast<std::int64_t>()) ==
+        test::contents(test::fixture_path("numpy-i8.npy")));
+  CHECK((from_bytes(written(std::vector{true, false})) == Eigen::Vector2d(1, 0)));
   CHECK(written(std::vector{3, -1, 2}) ==
         test::contents(test::fixture_path("numpy-vector-i4.npy")));
 }

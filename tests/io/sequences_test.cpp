@@ -66,5 +66,7 @@ TEST_CASE("Mash's dump is read whole or refused") {
   CHECK(sketches[1].empty());
   for (std::size_t size = 0; size < dump.size(); ++size)
     CHECK_THROWS_AS(from_json(dump.substr(0, size)), lode::Error);
+  CHECK(from_json(dump + "\n" + std::string(dump).replace(dump.find("15"), 2, "16")).at(2).k() ==
+        16);
   CHECK_ERROR("DNA", from_json(std::string(dump).replace(dump.find("ACGT"), 4, "ACDE")));
 }

@@ -62,6 +62,18 @@ TEST_CASE("one column of text stays one column") {
   CHECK(rows_of("full name\nAnn Lee\nBob Ray\n") == std::vector<Strings>{{"Ann Lee"}, {"Bob Ray"}});
 }
 
+TEST_CASE("no row of data is taken for a heading") {
+  using lode::Header;
+  const std::string zips =
+      "user,zip\nann,EC1\nbob,W2\n\ncy,N1\ndi,10115\ned,75001\nfay,20095\ngus,80331\n";
+  CHECK(rows_of(zips, {.header = Header::present}).size() == 7);
+  CHECK_ERROR("line 1 and line 5 both look like the header", rows_of(zips));
+  CHECK(rows_of("user,a,b\nann,absent,absent\nbob,7,1\ncy,8,1\n").size() == 3);
+  CHECK(rows_of("#ff0000,1\n#00ff00,2\nblue,3\n").size() == 3);
+  CHECK(rows_of("address\n12 High St\n14 Low Rd\n") ==
+        std::vector<Strings>{{"12 High St"}, {"14 Low Rd"}});
+}
+
 TEST_CASE("a table of text has a header, below any title") {
   CHECK(rows_of("Staff,,\n\nname,town,team\nAnn,Oslo,red\n") ==
         std::vector<Strings>{{"Ann", "Oslo", "red"}});

@@ -48,7 +48,8 @@ TEST_CASE("one table, saved or typed in many ways, gives one matrix") {
            "Sales report\n\nx,y\n1.5,-2\n3,1234.25\n",
            "Sales report,\n,\nx,y\n1.5,-2\n3,1234.25\n",
            "Sales, by day, 2024\nx;y\n1,5;-2\n3;1234,25\n",
-           "Exported by,Ann\n\nx,y\n1.5,-2\n3,1234.25\n",
+           "Exported by,Ann,today\n\nx,y\n1.5,-2\n3,1234.25\n",
+           "\"x\" \"y\"\n\"1\" 1.5 -2\n\"2\" 3 1234.25\n",
            "x,y\nkg,m\n1.5,-2\n3,1234.25\n",
            "x,y,\n-,-,\n1.5,-2,\n3,1234.25,\n",
            "x,y,\n1.5,-2,\n\n  \n3,1234.25,\n,,\n\n",
@@ -81,6 +82,8 @@ TEST_CASE("a missing cell is refused, dropped or NaN, and never 0") {
   CHECK(table_of(text, {.missing = lode::Missing::drop_row}).dropped_rows ==
         std::vector<std::size_t>{0, 2});
   CHECK(table_of(text, {.missing = lode::Missing::nan}).values.array().isNaN().count() == 2);
+  CHECK(table_of("x,y\n1,2\n,\n\n3,4\n,\n").dropped_rows == std::vector<std::size_t>{1});
+  CHECK(table_of("x\n1\n\"\"\n\n3\n").dropped_rows == std::vector<std::size_t>{1});
   CHECK_THAT(notes_of(text, {.missing = lode::Missing::nan}), test::contains("NaN: 2"));
 }
 
@@ -90,7 +93,13 @@ TEST_CASE("what could be read in two ways is refused with the cause") {
   CHECK(values_of("a;b\n6,718;1\n", {.decimal_mark = ','})[0] == 6.718);
   CHECK(values_of("a;b\n6,718;0,5\n")[0] == 6.718);
   CHECK(values_of("a,b\n\"6,718\",1\n")[0] == 6718);
-  CHECK_ERROR("does not fit the table's decimal mark", table_of("a;b\n1.5;2.5\n3,5;4\n"));
+  CHECK_ERROR("does not fit the column's decimal mark", table_of("a;b\n1.5;2.5\n3,5;4\n"));
+  CHECK(values_of("price,floors\n\"6,718\",1\n\"5,200\",\"1,2\"\n", {.columns = {1}}) ==
+        std::vector{6718.0, 5200.0});
+  CHECK(values_of("x\tfloors\n1.234\t1\n2.345\t1,2\n", {.columns = {"x"}}) ==
+        std::vector{1.234, 2.345});
+  CHECK(values_of("1,5\n2,25\n", {.decimal_mark = ','}) == std::vector{1.5, 2.25});
+  CHECK_ERROR("whether it is a header", table_of("land,1990,2000\nA,5,9\nB,6,8\n"));
   CHECK_ERROR("one number or two columns", table_of("x\n1,5\n2,25\n"));
   CHECK(values_of("x\n1,5\n2,25\n", {.separator = '\n'}) == std::vector{1.5, 2.25});
   CHECK_ERROR("whether it is a header", table_of("0,1\n0.5,2.5\n1.5,3.5\n"));
@@ -104,6 +113,7 @@ TEST_CASE("a bad cell in a column of numbers stops the read") {
   CHECK_ERROR("line 3, column 2 \"y\": \"(4)\"", table_of("x,y\n1,2\n3,(4)\n5,(6)\n"));
   CHECK_ERROR("line 2, column 1 \"x\": \"#DIV/0!\"", table_of("x,y\n#DIV/0!,#DIV/0!\n3,4\n5,6\n"));
   CHECK_ERROR("line 1", table_of("1,oops\n3,4\n5,6\n"));
+  CHECK_ERROR("line 1 mixes", table_of("12ms\n13\n14\n"));
   CHECK_ERROR("line 1 has 2 cells", table_of("1,2\n3,4,5\n6,7,8\n"));
   std::istringstream huge("1e39\n");
   CHECK_ERROR("too large for float", lode::read_table<float>(huge));
@@ -117,6 +127,7 @@ TEST_CASE("tables without numbers say so") {
 
 TEST_CASE("columns come in the order asked for") {
   const auto table = table_of("a,b,c,d\n1,2,3,4\n", {.columns = {"D", "1-2"}});
+  CHECK(table_of("# x y\n1 2\n3 4\n").names == Strings{"x", "y"});
   CHECK(table.names == Strings{"d", "a", "b"});
   CHECK((table.values == Eigen::RowVector3d(4, 1, 2)));
   CHECK(values_of("9\n8 7 6\n1 2\n", {.skip_lines = 2}) == std::vector{1.0, 2.0});

@@ -93,6 +93,7 @@ TEST_CASE("norm follows insertions and deletions") {
   const test::Shell shell;
   shell.write("t", "7 10\n8 -4\n9 100\n7 -7\n9 -100\n");
   CHECK(shell.json_of("lode-sketch norm t")["norm"]["value"] == 5);
+  CHECK(shell.json_of("lode-sketch norm t -c 1")["norm"]["value"] == 5);
   CHECK(shell.json_of("lode-sketch norm t -p 1")["norm"]["value"].get<double>() ==
         Approx(7).epsilon(0.1));
   CHECK(shell.json_of("lode-sketch norm t --largest 1")["largest"][0]["index"] == 8);

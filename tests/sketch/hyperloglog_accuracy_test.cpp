@@ -120,6 +120,7 @@ TEST_CASE("intersections have honest bounds that are not needlessly wide") {
 
 TEST_CASE("small intersections are exact") {
   const auto sets = overlapping(7, {5, 9, 0}, 1);
+  CHECK(lode::intersection({sets[0], sets[1]}).value == 7);
   CHECK(lode::intersection(sets) == lode::Estimate{7, 7, 7});
   CHECK(lode::intersection(sets[0], HyperLogLog({.seed = 1})) == lode::Estimate{0, 0, 0});
   CHECK_ERROR("number of sketches is 17", lode::intersection(std::vector<HyperLogLog>(17)));

@@ -7,6 +7,7 @@
 #include "support/test.hpp"
 
 #include <ranges>
+#include <set>
 
 using lode::LshIndex;
 using lode::MinHash;
@@ -115,6 +116,20 @@ TEST_CASE("groups are the connected sets of the matches") {
   for (std::uint32_t id = 0; id < groups.size(); ++id)
     wrong += groups[id] == expected.root(id) && (!sketches[id].empty() || groups[id] == id) ? 0 : 1;
   CHECK(wrong == 0);
+}
+
+TEST_CASE("near-duplicates are found among many texts that share a template") {
+  constexpr int count = 6000;
+  LshIndex index;
+  for (int id = 0; id < count; ++id) {
+    MinHash sketch = sketch_of(-60, 0);
+    sketch.insert_all(std::views::iota(100 * (id % (count / 2)),
+                                       100 * (id % (count / 2)) + 20 + id / (count / 2)));
+    index.insert(sketch);
+  }
+  const std::vector<std::size_t> groups = index.groups();
+  CHECK(std::ranges::equal(std::span(groups).first(count / 2), std::span(groups).last(count / 2)));
+  CHECK(std::set(groups.begin(), groups.end()).size() > count / 2 * 9 / 10);
 }
 
 TEST_CASE("an index merges, saves, and refuses what does not fit it") {

@@ -148,6 +148,10 @@ TEST_CASE("Count Sketch has honest, tight bounds on entries") {
   }
 }
 
+TEST_CASE("an entry whose fractions cancel is not among the largest") {
+  CHECK(updated(lode::CountSketch(), Updates{{1, 0.1}, {1, 0.2}, {1, -0.3}}).largest(5).empty());
+}
+
 TEST_CASE("the largest entries are found even if deletions alone made them large") {
   const std::vector<std::int64_t> large{-5, 0, 1234, std::int64_t{1} << 60};
   int complete = 0;

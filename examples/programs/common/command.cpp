@@ -43,7 +43,7 @@ std::string with_flag(const std::string& message) {
       {"whether it is a header", "--header or --no-header"},
       {"skip it", "--skip-lines"},
       {"drop the rows", "--drop-missing, --columns"},
-      {"correct it, or choose", "--columns"}};
+      {"saved hasher", "--hasher"}};
   for (const auto& [remedy, flag] : flags) {
     if (message.find(remedy) != std::string::npos) return fmt::format("{} ({})", message, flag);
   }
@@ -157,7 +157,7 @@ void Command::table_layout(lode::TableOptions& table) {
 
 void Command::table_numbers(lode::TableOptions& table) {
   app_->add_option(
-          "-c,--columns", table.columns,
+          "-c,--columns", static_cast<std::vector<std::string>&>(table.columns),
           "Names, numbers from 1 or ranges, as in age,3,5-7 (default: all that hold numbers)")
       ->delimiter(',')
       ->allow_extra_args(false);

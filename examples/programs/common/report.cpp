@@ -32,7 +32,9 @@ Json to_json(const Report::Records& records) {
 }
 
 std::string readable(const std::string& text) { return shortened(text, 100); }
-std::string readable(double number) { return fmt::format("{:.8g}", number); }
+std::string readable(double number) {
+  return fmt::format("{:.{}g}", number, std::abs(number) < 1e6 ? 8 : 16);
+}
 std::string readable(std::integral auto number) { return fmt::format("{}", number); }
 
 std::string csv_cell(const std::string& text) {

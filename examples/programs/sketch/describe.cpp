@@ -157,15 +157,16 @@ class Describer {
 };
 
 template <std::size_t Kind = 0>
-AnySketch load_kind(std::istream& in, lode::SavedType type) {
+AnySketch load_kind(std::istream& in, const lode::SavedType& type) {
   if constexpr (Kind == std::variant_size_v<AnySketch>) {
     lode::detail::fail("this holds a ", lode::detail::excerpt(type.kind),
                        type.hasher.empty() ? "" : " under the hasher ", type.hasher,
                        ", which is not a sketch that lode-sketch knows");
   } else {
     using Sketch = std::variant_alternative_t<Kind, AnySketch>;
-    type.version = Sketch::saved_type().version;
-    return type == Sketch::saved_type() ? lode::load<Sketch>(in) : load_kind<Kind + 1>(in, type);
+    lode::SavedType known = Sketch::saved_type();
+    known.version = type.version;
+    return type == known ? lode::load<Sketch>(in) : load_kind<Kind + 1>(in, type);
   }
 }
 

@@ -24,7 +24,7 @@ struct Options : CommonOptions {
   bool containment = false;
   double max_distance = 1;
   std::string hasher = "mash";
-  std::string output = "-";
+  std::string output;
   std::string save;
 };
 
@@ -50,7 +50,8 @@ std::vector<Sketch> sketches_in(const std::string& path, const lode::GenomeSketc
     if (path.ends_with(".msh"))
       throw lode::Error("this is Mash's binary format; expected the output of mash info -d");
     if constexpr (std::same_as<Sketch, lode::MashSketch>) {
-      if (input.starts_with("{")) return lode::read_mash_json(input.stream());
+      if (input.starts_with("{") || path.ends_with(".json"))
+        return lode::read_mash_json(input.stream());
     }
     if (!input.starts_with(lode::detail::saved_magic))
       return sketch_sequences<Sketch>(input, settings, individual);
@@ -152,6 +153,8 @@ void run_with(const Options& options) {
   }
   Report report;
   const Sketch model = references.empty() ? queries.front() : references.front();
+  if (options.k != 0)
+    lode::detail::require_same("k", options.k, static_cast<std::int64_t>(model.k()));
   check_sketches(references, model, report);
   check_sketches(queries, model, report);
 
@@ -164,10 +167,12 @@ void run_with(const Options& options) {
       writer.compare(queries[i], references.empty() ? std::span(queries).first(i) : references);
     report.set("distances", writer.records());
   };
-  const bool standard_output_is_taken = options.json || options.save == "-";
-  standard_output_is_taken&& options.output == "-"
-      ? compare_all(nullptr)
-      : write_output(options.output, [&](std::ostream& out) { compare_all(&out); });
+  if (!options.output.empty()) {
+    write_output(options.output, [&](std::ostream& out) { compare_all(&out); });
+  } else if (options.save.empty() || !references.empty()) {
+    clear_status();
+    compare_all(options.json || options.result_on_standard_output ? nullptr : &std::cout);
+  }
   report.print(options);
 }
 
@@ -202,8 +207,10 @@ void add_genomes(Command& program) {
   command.option("-d,--max-distance", &options.max_distance,
                  "Leave out pairs that are farther apart");
   command.option("--hasher", &options.hasher, "mash, or the faster xxh3 of lode::GenomeSketch");
-  command.output("-o,--output", options.output, "Write the distances here");
-  command.output("--save", options.save, "Save the sketches of the FILEs");
+  command.output("-o,--output", options.output,
+                 "Write the distances here, and not to standard output");
+  command.output("--save", options.save,
+                 "Save the sketches of the FILEs. Pairs are then compared only for --output");
   command.seed_and_threads();
 }
 

@@ -45,8 +45,12 @@ ItemsRead read_updates(Input& input, const Options& options, Sketch& sketch) {
                        " columns; expected --column for the index, and --change");
   }
   const std::size_t index = options.column.empty() ? 0 : reader.find_column(options.column);
-  const bool has_change = !options.change.empty() || (options.column.empty() && width == 2);
-  const std::size_t change = options.change.empty() ? 1 : reader.find_column(options.change);
+  const bool has_change =
+      !options.change.empty() ||
+      (width == 2 && reader.columns()[1 - index].kind == lode::ColumnKind::numbers) ||
+      (width == 2 && options.column.empty());
+  const std::size_t change =
+      options.change.empty() ? 1 - index : reader.find_column(options.change);
   std::vector<std::pair<decltype(index_for<Sketch>({}, reader)), double>> updates;
   ItemsRead read = read_cells(reader, index, options, [&](std::string_view text) {
     updates.emplace_back(index_for<Sketch>(text, reader),
@@ -74,6 +78,8 @@ void run_with(Sketch total, const Options& options) {
 void run(const Options& options) {
   const double delta = 1 - lode::detail::checked_fraction("--confidence", options.confidence);
   if (options.largest != 0) {
+    if (options.p != 2)
+      throw lode::Error("--largest gives entries and not a norm, so it takes no -p");
     const std::int64_t recover = 32 + 8 * static_cast<std::int64_t>(lode::detail::checked(
                                               "--largest", options.largest, 1, 10'000));
     run_with(lode::CountSketch({.width = 128 * recover, .recover = recover, .seed = options.seed}),
@@ -96,7 +102,7 @@ void add_norm(Command& program) {
       "lode-sketch norm ledger.csv --column account --change amount -p 1", run);
   options.add_to(command, "The column of indices (default: the first of one or two)");
   command.option("--change", &options.change,
-                 "The column of changes (default: the second of two, or 1 for each row)");
+                 "The column of changes (default: the other of two, or 1 for each row)");
   command.option("-p", &options.p, "Which norm: above 0 and at most 2");
   command.option("--error", &options.error, "The relative error to allow");
   command.option("--confidence", &options.confidence, "Of the bounds");

@@ -43,8 +43,12 @@ class Documents {
     const lode::detail::Blocks waves{paths.size(), 1024};
     for (std::size_t wave = 0; wave < waves.count(); ++wave) {
       add(waves[wave].size, 1, [&](std::size_t i) {
-        return read_input(paths[waves[wave].first + i],
-                          [](Input& input) { return lode::detail::read_rest(input.stream()); });
+        return read_input(paths[waves[wave].first + i], [](Input& input) {
+          if (input.starts_with("\xFF\xFE") || input.starts_with("\xFE\xFF"))
+            throw lode::Error("this is UTF-16; expected text saved as UTF-8");
+          const std::size_t byte_order_mark = input.starts_with("\xEF\xBB\xBF") ? 3 : 0;
+          return lode::detail::read_rest(input.stream()).erase(0, byte_order_mark);
+        });
       });
     }
     for (const std::string& path : paths) files_.emplace(files_.size(), path);

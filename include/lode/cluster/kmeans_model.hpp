@@ -46,8 +46,8 @@ struct KMeans {
   }
 
   /// The nearest centre of one row.
-  template <NumberVector Vector>
-  [[nodiscard]] int predict(const Vector& row) const {
+  template <NumberVector Vector = std::initializer_list<double>>
+  [[nodiscard]] int predict(const Vector& row, const PredictOptions& /*options*/ = {}) const {
     const std::vector<double> values = detail::to_vector<double>(row);
     require_shape(1, detail::signed_size(values.size()));
     for (std::size_t j = 0; j < values.size(); ++j) detail::require_usable("rows", 0, j, values[j]);

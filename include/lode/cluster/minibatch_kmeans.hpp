@@ -94,7 +94,7 @@ class MiniBatchFit {
     };
     while (monitor_.running()) {
       RunningMeans<Scalar> means(model.centers, model.sizes);
-      read_again([&](const auto& batch) { means.update(batch, options_->threads); });
+      read_again([&](const auto& batch) { update(means, batch); });
       record_pass(model.centers, means);
       model.centers = means.centers();
       model.sizes = means.sums().weights();
@@ -110,13 +110,13 @@ class MiniBatchFit {
     std::optional<RunningMeans<Scalar>> means;
     Matrix<Scalar> start;
     const std::size_t rows = for_each_batch([&](const auto& batch) {
-      if (!means && sample_.full()) {
+      sample_.add(batch.rows);
+      if (!means && sample_.seen() > sample_.rows().count) {
         const KMeans<Scalar> first = fit_sample();
         start = first.centers;
         means.emplace(start, first.sizes);
       }
-      if (means) means->update(batch, options_->threads);
-      sample_.add(batch.rows);
+      if (means) update(*means, batch);
     });
     KMeans<Scalar> fresh = fit_sample();
     if (rows == sample_.rows().count) return fresh;
@@ -130,7 +130,9 @@ class MiniBatchFit {
       // as much elsewhere.
       const double flattery =
           1 + 3 * static_cast<double>(clusters_) / static_cast<double>(sample_.rows().count);
-      if (updated.sums().inertia() <= flattery * fresh.inertia) best = std::move(updated);
+      if (updated.sums().inertia() <= flattery * fresh.inertia ||
+          updated.centers().rows() > fresh.centers.rows())
+        best = std::move(updated);
     }
     return result(best, rows_a_sample);
   }
@@ -154,14 +156,35 @@ class MiniBatchFit {
     }
   }
 
+  /// If the sample had fewer distinct rows than clusters, a batch with others is fitted afresh,
+  /// with the centres so far as weighted rows.
+  void update(RunningMeans<Scalar>& means, const WeightedRows<Scalar>& batch) const {
+    if (means.sums().clusters() == clusters_ ||
+        Lloyd<Scalar>(batch, means.centers(), options_->threads).sums().inertia() == 0) {
+      return means.update(batch, options_->threads);
+    }
+    Matrix<Scalar> rows(means.centers().rows() + signed_size(batch.rows.count),
+                        means.centers().cols());
+    rows << means.centers(), as_matrix(batch.rows.values, batch.rows.count, columns_);
+    std::vector<double> weights = means.sums().weights();
+    weights.resize(rows_in_place(rows).count, 1);
+    const KMeans<Scalar> model = best_of_restarts(rows_in_place(rows), weights,
+                                                  {.clusters = std::min(clusters_, weights.size()),
+                                                   .seed = options_->seed,
+                                                   .threads = options_->threads});
+    means = RunningMeans<Scalar>(model.centers, model.sizes);
+  }
+
   [[nodiscard]] KMeans<Scalar> fit_sample() const {
-    // The updates to come do the fine work, unless the sample is all that there is.
-    const int steps = sample_.seen() > sample_.rows().count ? 60 : 300;
-    KMeans<Scalar> model = best_of_restarts(sample_.rows(), {},
-                                            {.clusters = clusters_,
-                                             .max_iterations = steps,
-                                             .seed = options_->seed,
-                                             .threads = options_->threads});
+    KMeansOptions settings{
+        .clusters = clusters_, .seed = options_->seed, .threads = options_->threads};
+    if (sample_.seen() > sample_.rows().count) {
+      settings.max_iterations = 60;  // The updates to come do the fine work.
+    } else {
+      settings.tolerance = options_->tolerance;
+      settings.progress = options_->progress;
+    }
+    KMeans<Scalar> model = best_of_restarts(sample_.rows(), {}, settings);
     model.labels = {};
     return model;
   }
@@ -174,6 +197,7 @@ class MiniBatchFit {
   }
 
   void record_pass(const Matrix<Scalar>& before, const RunningMeans<Scalar>& after) {
+    if (before.rows() != after.centers().rows()) return monitor_.record(1, /*settled=*/false);
     const auto values = static_cast<std::size_t>(before.size());
     monitor_.record(relative_shift(squared_distance(before.data(), after.centers().data(), values),
                                    shift_yardstick(after.sums(), rows_in_place(after.centers()))));

@@ -77,6 +77,8 @@ class MashDump {
     return values;
   }
 
+  [[nodiscard]] std::size_t bytes_left() const { return rest_.size(); }
+
   /// What is left, without white space.
   [[nodiscard]] std::string remainder() const {
     std::string text(rest_);
@@ -92,30 +94,44 @@ class MashDump {
   std::string_view rest_;
 };
 
-}  // namespace detail
-
-inline std::vector<MashSketch> read_mash_json(std::istream& in) {
-  const std::string text = detail::read_rest(in);
-  const auto setting = [&](std::string_view key) { return detail::MashDump(text).at(key); };
+inline void append_mash_dump(std::string_view text, std::vector<MashSketch>& sketches) {
+  const auto setting = [&](std::string_view key) { return MashDump(text).at(key); };
   if (!setting("alphabet").is("\"ACGT\"") || !setting("canonical").is("true") ||
       !setting("preserveCase").is("false") || !setting("hashType").is("\"MurmurHash3_x64_128\"")) {
-    detail::fail(
+    fail(
         "the sketches are not of canonical, case-folded DNA k-mers under MurmurHash3_x64_128, "
         "which is all that lode compares");
   }
   const GenomeSketchOptions options{.k = setting("kmer").number(),
                                     .size = setting("sketchSize").number(),
                                     .seed = setting("hashSeed").number()};
-  std::vector<MashSketch> sketches;
-  detail::MashDump dump = setting("sketches");
+  const std::size_t before = sketches.size();
+  MashDump dump = setting("sketches");
   while (dump.find("name")) {
     std::string name = dump.text_before("length");
     const std::uint64_t length = dump.at("length").number();
     sketches.push_back(MashSketch::from_hashes(dump.at("hashes").numbers(), length, options));
     sketches.back().set_name(std::move(name));
   }
-  if (!dump.remainder().ends_with(sketches.empty() ? "[]}" : "}]}"))
-    detail::fail("the list of sketches is cut short");
+  if (!dump.remainder().ends_with(sketches.size() == before ? "[]}" : "}]}"))
+    fail("the list of sketches is cut short");
+}
+
+}  // namespace detail
+
+/// Several dumps may follow each other, each with its own settings.
+inline std::vector<MashSketch> read_mash_json(std::istream& in) {
+  const std::string text = detail::read_rest(in);
+  std::vector<MashSketch> sketches;
+  std::string_view rest = text;
+  do {
+    detail::MashDump ahead(rest);
+    const bool another = ahead.find("kmer") && ahead.find("kmer");
+    const std::size_t length =
+        another ? rest.rfind('{', rest.size() - ahead.bytes_left()) : rest.size();
+    detail::append_mash_dump(rest.substr(0, length), sketches);
+    rest.remove_prefix(std::min(length, rest.size()));
+  } while (!rest.empty());
   return sketches;
 }
 

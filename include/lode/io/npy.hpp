@@ -120,21 +120,27 @@ void write_npy_header(std::ostream& out, std::string_view shape) {
 
 }  // namespace detail
 
-/// Writes a matrix as a two-dimensional array.
-template <DenseMatrix Dense>
-  requires(!NumberVector<Dense>)
+/// Writes a matrix as a two-dimensional array of its own element type.
+template <detail::EigenDense Dense>
+  requires(!NumberVector<Dense> && Number<typename Dense::Scalar>)
 void write_npy(const Dense& matrix, std::ostream& out) {
-  const detail::RowMajorInput<typename Dense::Scalar> input(matrix, 1);
-  const auto rows = input.rows();
-  detail::write_npy_header<typename Dense::Scalar>(out,
-                                                   detail::concat(rows.count, ", ", rows.columns));
-  rows.for_each_run({0, rows.count}, [&](std::size_t, auto run) { detail::write_all(out, run); });
+  using Element = typename Dense::Scalar;
+  detail::write_npy_header<Element>(out, detail::concat(matrix.rows(), ", ", matrix.cols()));
+  const auto& values = matrix.eval();
+  const Eigen::Index step = 1 + 16'384 / (values.cols() + 1);
+  Matrix<Element> block;
+  for (Eigen::Index first = 0; first < values.rows(); first += step) {
+    block = values.middleRows(first, std::min(step, values.rows() - first));
+    detail::write_all(
+        out, std::span<const Element>(block.data(), static_cast<std::size_t>(block.size())));
+  }
 }
 
-/// Writes a vector as a one-dimensional array of its own element type.
+/// Writes a vector as a one-dimensional array of its own element type; bool as bytes.
 template <NumberVector Vector>
 void write_npy(const Vector& vector, std::ostream& out) {
-  using Element = std::remove_cv_t<typename Vector::value_type>;
+  using Given = std::remove_cv_t<typename Vector::value_type>;
+  using Element = std::conditional_t<std::same_as<Given, bool>, std::uint8_t, Given>;
   const std::vector<Element> values = detail::to_vector<Element>(vector);
   detail::write_npy_header<Element>(out, detail::concat(values.size(), ','));
   detail::write_all(out, std::span(values));
@@ -142,7 +148,7 @@ void write_npy(const Vector& vector, std::ostream& out) {
 
 /// Replaces the file whole, or leaves it as it was.
 template <class Array>
-  requires DenseMatrix<Array> || NumberVector<Array>
+  requires detail::EigenDense<Array> || NumberVector<Array>
 void write_npy(const Array& array, const std::filesystem::path& path) {
   write_file(path, [&](std::ostream& out) { write_npy(array, out); });
 }

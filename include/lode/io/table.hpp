@@ -42,6 +42,8 @@ class TableRows {
     block_.clear();
     std::size_t rows = 0;
     for (; rows < max_rows && reader_.next_row(); ++rows_read_) {
+      for (; without_values_ < reader_.rows_without_values(); ++without_values_)
+        dropped_rows_.push_back(rows_read_++);
       block_.resize((rows + 1) * chosen_.size());
       rows += parse_row(&block_[rows * chosen_.size()]) ? 1U : 0U;
     }
@@ -74,15 +76,16 @@ class TableRows {
     detail::fail(reader_.describe_column(column), " is not read as numbers");
   }
 
-  /// The rows dropped so far for a missing cell, counted from 0 among the rows of data.
+  /// The rows dropped so far for missing cells, counted from 0 among the rows of data.
   [[nodiscard]] const std::vector<std::size_t>& dropped_rows() const { return dropped_rows_; }
 
   /// What has been left out so far, in sentences for the user.
   [[nodiscard]] std::vector<std::string> notes() const {
     std::vector<std::string> all = reader_.notes();
     all.insert(all.end(), notes_.begin(), notes_.end());
-    if (!dropped_rows_.empty())
-      all.push_back(detail::concat("rows dropped for a missing cell: ", dropped_rows_.size()));
+    if (dropped_rows_.size() > without_values_)
+      all.push_back(detail::concat("rows dropped for a missing cell: ",
+                                   dropped_rows_.size() - without_values_));
     if (cells_made_nan_ > 0)
       all.push_back(detail::concat("missing cells read as NaN: ", cells_made_nan_));
     return all;
@@ -147,6 +150,7 @@ class TableRows {
   std::vector<std::size_t> dropped_rows_;
   std::size_t cells_made_nan_ = 0;
   std::size_t rows_read_ = 0;
+  std::size_t without_values_ = 0;
   detail::Buffer<Scalar> block_;
 };
 

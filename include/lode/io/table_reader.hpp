@@ -29,22 +29,22 @@ class TableReader {
  public:
   /// `in` must outlive the reader.
   explicit TableReader(std::istream& in, const TableOptions& options = {})
-      : window_(in),
-        splitter_(detail::no_separator),
-        separator_(options.separator),
-        decimal_mark_(options.decimal_mark) {
-    if (decimal_mark_ != 0 && decimal_mark_ != '.' && decimal_mark_ != ',') {
-      detail::fail("decimal_mark is '", decimal_mark_, "'; expected '.' or ','");
+      : window_(in), splitter_(detail::no_separator), separator_(options.separator) {
+    if (options.decimal_mark != 0 && options.decimal_mark != '.' && options.decimal_mark != ',') {
+      detail::fail("decimal_mark is '", options.decimal_mark, "'; expected '.' or ','");
     }
     if (separator_ == '"' || separator_ == '\r')
       detail::fail("separator is a quote or a carriage return; expected another character");
     skip_preamble(detail::checked("skip_lines", options.skip_lines, 0));
-    if (separator_ == 0) separator_ = detail::detect_separator(window_, next_line_);
+    if (separator_ == 0)
+      separator_ = detail::detect_separator(window_, next_line_, options.decimal_mark);
     splitter_ = detail::RecordSplitter(separator_);
 
     detail::TableLayout layout(detail::sample_table(window_, separator_, next_line_, 1000),
                                options.header);
-    if (decimal_mark_ == 0) decimal_mark_ = layout.decimal_mark();
+    decimal_marks_ = options.decimal_mark == 0
+                         ? layout.decimal_marks()
+                         : std::string(layout.columns.size(), options.decimal_mark);
     if (const detail::SampledRecord* heading = layout.last_heading()) {
       window_.consume(heading->offset);
       next_line_ = heading->line;
@@ -84,7 +84,8 @@ class TableReader {
     const std::string_view cell = splitter_.cells()[column];
     double value = 0;
     // Until the mark is known, a digit stands in for it, so that only whole numbers pass.
-    if (detail::parse_short(cell, decimal_mark_ == 0 ? '0' : decimal_mark_, value)) [[likely]]
+    const char mark = decimal_marks_[column];
+    if (detail::parse_short(cell, mark == 0 ? '0' : mark, value)) [[likely]]
       return value;
     // Unpacked and packed again, or GCC passes the common case through memory too.
     const std::optional<double> unusual = unusual_number(cell, column);
@@ -133,6 +134,9 @@ class TableReader {
   /// The rows so far that were blank or held only separators.
   [[nodiscard]] std::size_t empty_rows() const { return empty_rows_; }
 
+  /// Those of them that had a cell for each column, as a row does whose values are all missing.
+  [[nodiscard]] std::size_t rows_without_values() const { return rows_without_values_; }
+
   /// What has been left out or assumed so far, in sentences for the user.
   [[nodiscard]] std::vector<std::string> notes() const {
     std::vector<std::string> all = notes_;
@@ -151,11 +155,6 @@ class TableReader {
     while (!window_.complete() && window_.text().size() < detail::longest_line && line_ends() < 20)
       window_.read_more(next_line_);
     const std::string_view first = window_.text().substr(0, window_.text().find_first_of("\r\n"));
-    if (first.find('\0') != std::string_view::npos) {
-      detail::fail(
-          "line ", next_line_,
-          " has zero bytes, as UTF-16 and binary files do; expected a table saved as UTF-8 text");
-    }
     if (first.size() == 5 && first.starts_with("sep=")) {
       if (separator_ == 0) separator_ = first.back();
       next_record();
@@ -194,6 +193,8 @@ class TableReader {
   [[gnu::noinline]] bool accept_unusual_row(detail::Cells all) {
     if (detail::is_empty_record(all)) {
       ++empty_rows_;
+      if (all.size() == columns_.size() && (all.size() > 1 || splitter_.was_quoted()))
+        ++rows_without_values_;
       return false;
     }
     const std::string_view label =
@@ -214,8 +215,9 @@ class TableReader {
 
   [[gnu::noinline]] std::optional<double> unusual_number(std::string_view cell,
                                                          std::size_t column) {
-    if (decimal_mark_ != 0) {
-      if (const auto value = detail::parse_number(cell, decimal_mark_)) return value;
+    char& mark = decimal_marks_[column];
+    if (mark != 0) {
+      if (const auto value = detail::parse_number(cell, mark)) return value;
     }
     if (detail::is_missing(cell)) return std::nullopt;
     const detail::Readings readings(cell);
@@ -225,15 +227,15 @@ class TableReader {
     };
     if (!readings.is_number())
       refuse(" is not a finite number; correct it, or choose other columns");
-    if (decimal_mark_ != 0)
-      refuse(" does not fit the table's decimal mark '", decimal_mark_,
+    if (mark != 0)
+      refuse(" does not fit the column's decimal mark '", mark,
              "'; correct it, or set the decimal mark");
     // Semicolons go with decimal commas, so there "1.234" may be a thousand as well.
     if (readings.ambiguous() && (separator_ == ';' || cell.find(',') != std::string_view::npos)) {
       refuse(" may be ", readings.with_point.value_or(0), " or ", readings.with_comma.value_or(0),
              "; set the decimal mark");
     }
-    decimal_mark_ = readings.ambiguous() ? '.' : readings.proven_mark();
+    mark = readings.ambiguous() ? '.' : readings.proven_mark();
     return readings.with_point ? readings.with_point : readings.with_comma;
   }
 
@@ -249,7 +251,7 @@ class TableReader {
   detail::TextWindow window_;
   detail::RecordSplitter splitter_;
   char separator_;
-  char decimal_mark_;
+  std::string decimal_marks_;  ///< One for each column; 0 until a number proves it.
   std::vector<TableColumn> columns_;
   std::vector<std::string> notes_;
   bool has_header_ = false;
@@ -257,6 +259,7 @@ class TableReader {
   std::size_t line_ = 0;
   std::size_t next_line_ = 1;
   std::size_t empty_rows_ = 0;
+  std::size_t rows_without_values_ = 0;
 };
 
 }  // namespace lode::inline LODE_ISA

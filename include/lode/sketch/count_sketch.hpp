@@ -65,7 +65,7 @@ class BasicCountSketch : public detail::TurnstileUpdates<BasicCountSketch<H>> {
   [[nodiscard]] Estimate estimate(const Key& index, double confidence = default_confidence) const {
     const std::uint64_t hash = hash_of(identity_of(index));
     const double value = table_.entry(hash);
-    const double noise = table_.entry_noise(hash, confidence);
+    const double noise = table_.entry_noise(hash, confidence) + rounding_;
     return {value, value - noise, value + noise};
   }
 
@@ -112,12 +112,14 @@ class BasicCountSketch : public detail::TurnstileUpdates<BasicCountSketch<H>> {
 
   void write(ByteWriter& out) const {
     out.put(seed());
+    out.put(rounding_);
     table_.write(out);
     decoder_.write(out);
   }
 
   static BasicCountSketch read(ByteReader& in, std::uint16_t /*version*/) {
     BasicCountSketch sketch({.width = 1, .recover = 0, .seed = in.get<std::uint64_t>()});
+    sketch.rounding_ = detail::checked_non_negative("saved rounding error", in.get<double>());
     sketch.table_ = detail::SignedTable::read(in, sketch.seed());
     sketch.decoder_ = detail::IndexDecoder::read(in, sketch.seed());
     return sketch;
@@ -144,6 +146,7 @@ class BasicCountSketch : public detail::TurnstileUpdates<BasicCountSketch<H>> {
   void add(const Key& index, double change) {
     const std::uint64_t identity = identity_of(index);
     const std::uint64_t hash = hash_of(identity);
+    if (change != std::trunc(change)) rounding_ += 0x1p-48 * std::abs(change);
     table_.add(hash, change);
     decoder_.add(identity, hash, change);
   }
@@ -154,11 +157,14 @@ class BasicCountSketch : public detail::TurnstileUpdates<BasicCountSketch<H>> {
     detail::require_same("recovery buckets", decoder_.buckets(), other.decoder_.buckets());
     table_.combine(other.table_, operation);
     decoder_.combine(other.decoder_, operation);
+    rounding_ += other.rounding_;
   }
 
   H hasher_;
   detail::SignedTable table_;
   detail::IndexDecoder decoder_;
+  double rounding_ =
+      0;  ///< An allowance for fractions, such as 0.1 + 0.2 - 0.3, that cancel inexactly.
 };
 
 using CountSketch = BasicCountSketch<Xxh3>;

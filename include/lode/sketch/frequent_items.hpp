@@ -55,8 +55,10 @@ concept SavableItem = std::same_as<Item, std::string> || Number<Item>;
 
 }  // namespace detail
 
+/// Items are kept, so they cannot be views: for text use std::string, which takes views as keys.
 template <Hashable Item>
-  requires std::regular<Item> && (!std::same_as<Item, bool>)
+  requires std::regular<Item> && (!std::same_as<Item, bool>) && (!std::is_pointer_v<Item>) &&
+           (!std::ranges::borrowed_range<Item>)
 class FrequentItems {
  public:
   /// Strings are looked up without a copy.

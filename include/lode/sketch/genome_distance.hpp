@@ -181,6 +181,7 @@ std::vector<MashDistance> distances_to(const BasicGenomeSketch<H>& query,
                                        const PairwiseOptions& options = {}) {
   const detail::GenomeSample sample(query);
   std::vector<const BasicGenomeSketch<H>*> all;
+  all.reserve(static_cast<std::size_t>(std::ranges::distance(references)));
   for (const BasicGenomeSketch<H>& reference : references) all.push_back(&reference);
   std::vector<MashDistance> distances(all.size());
   const detail::Blocks blocks{all.size(), 16};

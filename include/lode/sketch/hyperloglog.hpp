@@ -154,6 +154,12 @@ Estimate intersection(const Sketches& sketches, double confidence = default_conf
 }
 
 template <Hasher H>
+Estimate intersection(std::initializer_list<BasicHyperLogLog<H>> sketches,
+                      double confidence = default_confidence) {
+  return BasicHyperLogLog<H>::intersection_of(sketches, confidence);
+}
+
+template <Hasher H>
 Estimate intersection(const BasicHyperLogLog<H>& a, const BasicHyperLogLog<H>& b,
                       double confidence = default_confidence) {
   return BasicHyperLogLog<H>::intersection_of(std::array{std::cref(a), std::cref(b)}, confidence);

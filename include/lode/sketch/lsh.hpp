@@ -225,27 +225,36 @@ class BasicLshIndex {
     return static_cast<double>(equal) / static_cast<double>(slots_) >= threshold_;
   }
 
-  /// A member is compared with each other set in the bucket only up to its first match there, and
-  /// exact copies drop out, so a bucket of duplicates takes linear time.
+  /// A member is compared with each other set in the bucket up to its first match there, and exact
+  /// copies drop out. Its effort is capped, or text with a shared template would take quadratic
+  /// time.
   void join_matches(std::span<const std::uint32_t> bucket, detail::UnionFind& sets,
                     std::vector<bool>& is_copy) const {
     std::vector<std::vector<std::uint32_t>> seen;
     for (const std::uint32_t id : bucket) {
       std::vector<std::uint32_t>* own = nullptr;
-      for (std::size_t i = 0; i < seen.size() && !is_copy[id]; ++i) {
-        const auto matches = [&](std::uint32_t other) {
-          const std::size_t equal = equal_slots(signature(id), signature(other));
+      int effort = 0;
+      const auto is_in = [&](const std::vector<std::uint32_t>& set) {
+        if (sets.root(set[0]) == sets.root(id)) return true;
+        for (auto other = set.rbegin(); other != set.rend() && ++effort <= most_comparisons;
+             ++other) {
+          const std::size_t equal = equal_slots(signature(id), signature(*other));
           if (equal == slots_) is_copy[id] = true;
-          return reaches_threshold(equal);
-        };
-        if (sets.root(seen[i][0]) != sets.root(id) && std::ranges::none_of(seen[i], matches))
-          continue;
-        sets.unite(seen[i][0], id);
-        own = &seen[i];
+          if (reaches_threshold(equal)) return true;
+        }
+        return false;
+      };
+      for (auto set = seen.rbegin();
+           set != seen.rend() && !is_copy[id] && ++effort <= most_comparisons; ++set) {
+        if (!is_in(*set)) continue;
+        sets.unite(set->front(), id);
+        own = &*set;
       }
       if (!is_copy[id]) (own == nullptr ? seen.emplace_back() : *own).push_back(id);
     }
   }
+
+  static constexpr int most_comparisons = 128;
 
   double threshold_;
   std::size_t slots_;

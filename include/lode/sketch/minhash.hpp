@@ -133,7 +133,9 @@ class BasicMinHash {
         minima[slot] =
             std::min(minima[slot], round << round_shift | fraction >> (64 - round_shift));
       }
-      if (last_round_ > 0 && (darts_since_scan_ += hashes.size()) >= count) {
+      if (last_round_ == 0) return;
+      darts_since_scan_ += hashes.size();
+      if (darts_since_scan_ >= count) {
         darts_since_scan_ = 0;
         last_round_ = std::min(
             last_round_, simd::extreme_of<std::uint64_t>(minima_, simd::Maximum{}) >> round_shift);

@@ -110,6 +110,7 @@ class QuantileSketch {
   [[nodiscard]] std::vector<T> quantiles(Shares&& shares) const {
     const Cumulative table = cumulative();
     std::vector<T> values;
+    if constexpr (std::ranges::sized_range<Shares>) values.reserve(std::ranges::size(shares));
     for (const auto share : shares) values.push_back(quantile_in(table, share));
     return values;
   }

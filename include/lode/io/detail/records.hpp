@@ -32,11 +32,14 @@ class RecordSplitter {
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
   [[nodiscard]] std::size_t lines() const { return lines_; }
 
+  [[nodiscard]] bool was_quoted() const { return was_quoted_; }
+
   /// `text` is the rest of a TextWindow, and `complete` if the stream ends with it.
   [[gnu::always_inline]] Outcome split(std::string_view text, bool complete) {
     lines_ = 1;
     const char* end = split_unquoted(text.data());
-    if (end == nullptr) end = split_quoted(text);
+    was_quoted_ = end == nullptr;
+    if (was_quoted_) end = split_quoted(text);
     const char* const stop = text.data() + text.size();
     if (!complete && (end == nullptr || end + 1 >= stop)) return Outcome::needs_more_text;
     if (end == nullptr) return Outcome::unclosed_quote;
@@ -153,6 +156,7 @@ class RecordSplitter {
   std::size_t count_ = 0;
   std::size_t bytes_ = 0;
   std::size_t lines_ = 0;
+  bool was_quoted_ = false;
   std::vector<std::size_t> escaped_;
   std::vector<char> unescaped_;
 };

@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <set>
 #include <span>
 #include <string>
@@ -39,11 +40,14 @@ class TableLayout {
     }
     columns.resize(used == 0 ? sample_.width : used);
     classify_columns();
-    if (header != Header::absent) find_header(header);
+    if (header != Header::absent) {
+      align_header();
+      find_header(header);
+    }
     if (!has_header)
       skip_titles(
           std::ranges::find_if(rows_, [&](const auto& r) { return fits(r) && !r.is_comment(); }));
-    if (has_header && !rows_.empty() && is_units_row(rows_.front())) {
+    if (has_header && header == Header::detect && !rows_.empty() && is_units_row(rows_.front())) {
       notes.push_back(
           concat("line ", rows_.front().line, " holds units or headings, and is skipped"));
       rows_ = rows_.subspan(1);
@@ -62,17 +66,28 @@ class TableLayout {
     return headings == 0 ? nullptr : &sample_.records[headings - 1];
   }
 
-  /// The decimal mark that most numbers prove, else the one that goes with the separator, else 0.
-  [[nodiscard]] char decimal_mark() const {
-    std::size_t points = 0;
-    std::size_t commas = 0;
+  /// For each column, the decimal mark that most of its numbers prove. Failing that, a point if
+  /// commas part the cells or other columns have points alone; a comma if semicolons do and they
+  /// have commas alone; else 0.
+  [[nodiscard]] std::string decimal_marks() const {
+    std::vector<std::size_t> points(columns.size());
+    std::vector<std::size_t> commas(columns.size());
     for_each_cell([&](std::size_t j, const std::string& cell) {
       const char mark =
           columns[j].kind == ColumnKind::numbers ? Readings(cell).proven_mark() : char{0};
-      if (mark != 0) ++(mark == '.' ? points : commas);
+      if (mark != 0) ++(mark == '.' ? points : commas)[j];
     });
-    if (points + commas > 0) return points >= commas ? '.' : ',';
-    return sample_.separator == ',' ? '.' : 0;
+    const auto any = [](const auto& counts) {
+      return std::ranges::any_of(counts, std::identity{});
+    };
+    std::string marks(columns.size(), 0);
+    if (sample_.separator == ',' || (any(points) && !any(commas)))
+      marks.assign(columns.size(), '.');
+    if (sample_.separator == ';' && any(commas) && !any(points)) marks.assign(columns.size(), ',');
+    for (std::size_t j = 0; j < marks.size(); ++j) {
+      if (points[j] + commas[j] > 0) marks[j] = points[j] >= commas[j] ? '.' : ',';
+    }
+    return marks;
   }
 
   std::vector<TableColumn> columns;
@@ -128,30 +143,74 @@ class TableLayout {
     return fits(record) ? names.size() : 0;
   }
 
-  void find_header(Header mode) {
-    const auto is_data = [&](const SampledRecord& r) {
-      return !r.is_comment() && count_in_numeric(r, looks_numeric) > count_in_numeric(r, is_word);
+  [[nodiscard]] bool is_data(const SampledRecord& record) const {
+    return count_in_numeric(record, looks_numeric) > count_in_numeric(record, is_word);
+  }
+
+  /// NumPy's header has a cell too many, "#", and R's has none for its row labels.
+  void align_header() {
+    const auto first = std::ranges::find_if(
+        sample_.records, [&](const auto& r) { return fits(r) && !r.is_comment(); });
+    if (first == sample_.records.begin() || first == sample_.records.end() || !is_data(*first))
+      return;
+    std::vector<std::string>& names = (first - 1)->cells;
+    const bool counts_rows = first->cells[0] == "1" && first + 1 != sample_.records.end() &&
+                             (first + 1)->cells[0] == "2";
+    if (names.size() == columns.size() + 1 && names[0] == "#") {
+      names.erase(names.begin());
+    } else if (names.size() + 1 == columns.size() && (first - 1)->line + 1 == first->line &&
+               std::ranges::all_of(names, is_word) &&
+               (counts_rows || columns[0].kind == ColumnKind::text)) {
+      names.emplace(names.begin());
+    }
+  }
+
+  /// Whether every column has a name of its own, except perhaps the first.
+  [[nodiscard]] bool names_all(const SampledRecord& record) const {
+    return !record.is_comment() &&
+           distinct_names(record) + (record.cells[0].empty() ? 1 : 0) >= columns.size();
+  }
+
+  /// With as many cells like "3" or "12ms" as plain words, it may as well be a row with a typing
+  /// error.
+  void refuse_mistyped_row(const SampledRecord& record) const {
+    const auto like_a_number = [](const std::string& cell) {
+      return looks_numeric(cell) ||
+             (is_word(cell) &&
+              (is_digit(cell[0]) ||
+               (cell.size() > 1 && (cell[0] == '<' || cell[0] == '>') && is_digit(cell[1]))));
     };
-    const auto data = std::ranges::find_if(rows_, is_data);
+    const auto plain_word = [&](const std::string& cell) {
+      return is_word(cell) && !like_a_number(cell);
+    };
+    if (count_in_numeric(record, like_a_number) >= count_in_numeric(record, plain_word)) {
+      fail("line ", record.line, " mixes numbers and words; say whether it is a header");
+    }
+  }
+
+  /// The header is the first row of words that names all columns, or else the one that names most.
+  void find_header(Header mode) {
+    const auto data = std::ranges::find_if(rows_, [&](const auto& r) { return is_data(r); });
     auto best = rows_.end();
     for (auto record = rows_.begin(); record != data; ++record) {
       if (distinct_names(*record) == 0 ||
           (data != rows_.end() && count_in_numeric(*record, is_word) == 0))
         continue;
-      // A header directly over the data beats details that a gap separates from it.
-      const bool after_gap =
-          data != rows_.end() && record != rows_.begin() && record->line > (record - 1)->line + 1;
-      if (best == rows_.end() || after_gap || best->is_comment() ||
+      if (best != rows_.end() && 2 * distinct_names(*best) > columns.size() && record > best + 1)
+        break;
+      if (best == rows_.end() || best->is_comment() ||
           distinct_names(*record) > distinct_names(*best))
         best = record;
-      if (data == rows_.end() && 2 * distinct_names(*best) > columns.size()) break;
+      if (names_all(*best) || (data == rows_.end() && 2 * distinct_names(*best) > columns.size()))
+        break;
     }
-    // With a number among the words, it may as well be a row with a typing error.
-    if (best != rows_.end() && mode == Header::detect &&
-        count_in_numeric(*best, looks_numeric) == count_in_numeric(*best, is_word) &&
-        data != rows_.end()) {
-      fail("line ", best->line, " mixes numbers and words; say whether it is a header");
+    if (mode == Header::detect && best != rows_.end() && data != rows_.end() && data > best + 1 &&
+        (data - 1)->line > (data - 2)->line + 1 && names_all(*(data - 1))) {
+      fail("line ", best->line, " and line ", (data - 1)->line,
+           " both look like the header; if the first is not, skip it");
     }
+    if (mode == Header::detect && best != rows_.end() && data != rows_.end())
+      refuse_mistyped_row(*best);
     if (best == rows_.end() && mode == Header::present) best = data;
     if (best == rows_.end()) return;
     skip_titles(best);
@@ -177,46 +236,58 @@ class TableLayout {
     rows_ = {start, rows_.end()};
   }
 
+  /// Words over the columns of numbers, and no label in the others, as a row of data would have.
   [[nodiscard]] bool is_units_row(const SampledRecord& record) const {
-    const auto is_unit = [](const std::string& cell) {
-      return is_word(cell) && !cell.starts_with('#');
-    };
     const auto in_brackets = [](const std::string& cell) {
       return is_word(cell) && (cell.starts_with('(') || cell.starts_with('['));
     };
+    const auto is_unit = [](const std::string& cell) {
+      return is_word(cell) && cell.find_first_of("#<>") != 0;
+    };
     const auto dash_or_nothing = [](const std::string& cell) { return is_one_of(cell, {"-", ""}); };
-    return count_in_numeric(record, looks_numeric) == 0 &&
-           (count_in_numeric(record, is_unit) >= 2 || count_in_numeric(record, in_brackets) >= 1 ||
-            std::ranges::all_of(record.cells, dash_or_nothing));
+    if (!fits(record) || count_in_numeric(record, looks_numeric) > 0) return false;
+    for (std::size_t j = 0; j < columns.size(); ++j) {
+      const std::string& cell = record.cells[j];
+      if (columns[j].kind != ColumnKind::numbers && !dash_or_nothing(cell) && !in_brackets(cell))
+        return false;
+    }
+    return count_in_numeric(record, is_unit) >= 2 || count_in_numeric(record, in_brackets) >= 1 ||
+           std::ranges::all_of(record.cells, dash_or_nothing);
   }
 
-  /// Headers such as 0,1,2 (from pandas) or country,2019,2020 look like data.
+  /// The cells in the columns of numbers, if there are several and all are whole numbers.
+  [[nodiscard]] std::vector<double> whole_numbers(const SampledRecord& record) const {
+    std::vector<double> values;
+    for (std::size_t j = 0; j < columns.size() && fits(record); ++j) {
+      const std::string_view cell = trimmed(record.cells[j]);
+      if (columns[j].kind != ColumnKind::numbers || cell.empty()) continue;
+      if (!std::ranges::all_of(cell, is_digit)) return {};
+      values.push_back(parse_standard(cell).value_or(0));
+    }
+    return values.size() < 2 ? std::vector<double>() : values;
+  }
+
+  /// Headers such as 0,1,2 (from pandas) or country,1990,2000 look like data.
   void refuse_numbered_header() const {
-    const auto counts_up = [&](const SampledRecord& record) {
-      std::vector<double> values;
-      const auto collect = [&](const std::string& cell) {
-        if (!is_missing(cell))
-          values.push_back(std::ranges::all_of(cell, is_digit) ? parse_standard(cell).value_or(-2)
-                                                               : -2);
-        return true;
-      };
-      static_cast<void>(count_in_numeric(record, collect));
-      const bool consecutive = std::ranges::adjacent_find(values, [](double a, double b) {
-                                 return b != a + 1;
-                               }) == values.end();
-      return values.size() >= 2 && consecutive ? values[0] : -1;
+    const auto are_years = [](const std::vector<double>& values) {
+      return !values.empty() && std::ranges::min(values) >= 1800 &&
+             std::ranges::max(values) <= 2100;
     };
-    if (rows_.size() < 3) return;
-    const double first = counts_up(rows_[0]);
     const auto has_fraction = [](const std::string& cell) {
       return cell.find_first_of(".,") != std::string::npos;
     };
-    const bool years = first >= 1800 && first <= 2100 && counts_up(rows_[1]) < 0;
-    const bool indices = (first == 0 || (first == 1 && columns.size() > 3)) &&
+    if (rows_.size() < 3) return;
+    const std::vector<double> first = whole_numbers(rows_[0]);
+    if (first.empty()) return;
+    const bool years = are_years(first) && !are_years(whole_numbers(rows_[1])) &&
+                       !are_years(whole_numbers(rows_[2]));
+    const bool indices = std::ranges::adjacent_find(
+                             first, [](double a, double b) { return b != a + 1; }) == first.end() &&
+                         (first[0] == 0 || (first[0] == 1 && columns.size() > 3)) &&
                          count_in_numeric(rows_[1], has_fraction) >= 2;
     if (years || indices)
-      fail("line ", rows_[0].line, " counts up from ", first,
-           ", as headings might; say whether it is a header");
+      fail("line ", rows_[0].line, " has numbers from ", first[0],
+           " that may be headings; say whether it is a header");
   }
 
   TableSample sample_;

@@ -21,7 +21,10 @@ struct SampledRecord {
   std::size_t offset = 0;  ///< In the window.
   std::size_t line = 0;
 
-  [[nodiscard]] bool is_comment() const { return cells.front().starts_with('#'); }
+  [[nodiscard]] bool is_comment() const {
+    const std::string& first = cells.front();
+    return first == "#" || first.starts_with("# ") || first.starts_with("##");
+  }
 
   /// The cells up to the last that holds anything.
   [[nodiscard]] std::size_t used_width() const {
@@ -88,10 +91,13 @@ inline bool blanks_win(const TableSample& blanks, const TableSample& best) {
     const std::size_t lead_needed = best.separator == ',' ? 0 : 1;
     return all_numbers > rival && blanks.agreeing >= best.agreeing + lead_needed;
   }
-  return 2 * some_numbers >= blanks.agreeing;
+  // One heading over "12 High St" and "3 Low Rd" is a column of text.
+  const bool one_heading =
+      blanks.records.front().cells.size() == 1 && some_numbers == blanks.agreeing;
+  return 2 * (one_heading ? all_numbers : some_numbers) >= blanks.agreeing;
 }
 
-inline char detect_separator(const TextWindow& window, std::size_t line) {
+inline char detect_separator(const TextWindow& window, std::size_t line, char decimal_mark) {
   TableSample best;
   for (const char separator : {'\t', ';', ',', '|', blank_separator}) {
     TableSample sample = sample_table(window, separator, line, 100);
@@ -105,6 +111,7 @@ inline char detect_separator(const TextWindow& window, std::size_t line) {
         std::ranges::find(best.records, 2U, [](const SampledRecord& r) { return r.cells.size(); });
     const std::size_t decimals = best.count_usual(
         [](const auto& cells) { return Readings(cells[0] + ',' + cells[1]).is_number(); });
+    if (decimal_mark == ',' && decimals == best.agreeing) return no_separator;
     if (first_usual != best.records.begin() && !best.records.front().is_comment() &&
         decimals == best.agreeing) {
       fail("line ", first_usual->line,

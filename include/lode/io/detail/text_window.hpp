@@ -32,6 +32,9 @@ class TextWindow {
       : in_(&in), limit_(limit) {
     read_more(1);
     if (text().starts_with("\xEF\xBB\xBF")) consume(3);
+    if (text().substr(0, text().find_first_of("\r\n")).find('\0') != std::string_view::npos) {
+      fail("line 1 has zero bytes, as UTF-16 and binary files do; expected text saved as UTF-8");
+    }
   }
 
   [[nodiscard]] std::string_view text() const { return {&bytes_[start_], end_ - start_}; }

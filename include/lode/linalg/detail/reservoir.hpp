@@ -21,7 +21,6 @@ class Reservoir {
     skip_ahead();
   }
 
-  [[nodiscard]] bool full() const { return seen_ >= capacity_; }
   [[nodiscard]] std::size_t seen() const { return seen_; }
   [[nodiscard]] Rows<Scalar> rows() const {
     return {values_.data(), std::min(seen_, capacity_), columns_, columns_};

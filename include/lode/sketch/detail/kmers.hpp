@@ -31,7 +31,7 @@ inline void encode_bases(std::string_view bases, std::uint8_t* codes) {
     const Bytes upper = simd::load(static_cast<const std::uint8_t*>(from)) & Bytes(0xDF);
     Bytes code(4);
     std::uint8_t next = 0;
-    for (const std::uint8_t letter : {'A', 'C', 'G', 'T'})
+    for (const std::uint8_t letter : std::array<std::uint8_t, 4>{'A', 'C', 'G', 'T'})
       code = simd::select(upper == Bytes(letter), Bytes(next++), code);
     code.store_unaligned(to);
   };
