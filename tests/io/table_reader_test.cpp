@@ -107,7 +107,7 @@ TEST_CASE("numbers are rounded as strtod rounds them") {
   std::vector<double> expected;
   for (int i = 0; i < 100'000; ++i) {
     std::string number = std::to_string(random.bits()).substr(0, 1 + random.below(19));
-    if (random.below(4) > 0) number.insert(random.below(number.size() + 1), ".");
+    if (random.below(4) > 0) number.insert(random.below(number.size() + 1), 1, '.');
     if (random.below(9) == 0)
       number.append("e").append(std::to_string(static_cast<int>(random.below(200)) - 100));
     if (random.below(2) == 0) number.insert(number.begin(), '-');
