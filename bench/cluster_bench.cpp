@@ -18,8 +18,9 @@ Matrix points(const State& state) {
   for (auto row : all.rowwise()) {
     const auto mean = means.row(
         static_cast<Eigen::Index>(random.below(static_cast<std::uint64_t>(means.rows()))));
-    for (Eigen::Index j = 0; j < row.size(); ++j)
+    for (Eigen::Index j = 0; j < row.size(); ++j) {
       row(j) = static_cast<typename Matrix::Scalar>(mean(j) + random.normal());
+    }
   }
   return all;
 }

@@ -14,8 +14,9 @@ std::string table_text(const State& state) {
   lode::Random random(1);
   std::ostringstream text;
   text.precision(state.range(1));
-  for (std::int64_t cell = 1; cell <= 8 * state.range(0); ++cell)
+  for (std::int64_t cell = 1; cell <= 8 * state.range(0); ++cell) {
     text << 10 * random.normal() << (cell % 8 == 0 ? '\n' : ',');
+  }
   return text.str();
 }
 

@@ -128,16 +128,18 @@ void genome_insert(State& state) {
   const auto length = static_cast<std::size_t>(state.range(0));
   bench::time_items(state, std::ssize(bases), [&] {
     Sketch sketch;
-    for (std::size_t first = 0; first < bases.size(); first += length)
+    for (std::size_t first = 0; first < bases.size(); first += length) {
       sketch.insert_sequence(std::string_view(bases).substr(first, length));
+    }
     return sketch;
   });
 }
 
 void genome_pairs(State& state) {
   std::vector<lode::GenomeSketch> sketches(300);
-  for (std::size_t i = 0; i < sketches.size(); ++i)
+  for (std::size_t i = 0; i < sketches.size(); ++i) {
     sketches[i].insert_sequence(random_text(5000, "ACGT", i));
+  }
   bench::time_items(state, 300 * 299 / 2, [&] { return lode::pairwise_distances(sketches); });
 }
 

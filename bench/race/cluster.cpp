@@ -14,8 +14,9 @@ double run_task(const Dense& data, std::int64_t clusters, std::int64_t task, std
                                  {.max_iterations = 20, .tolerance = 0})
         .inertia;
   }
-  if (task == default_call)
+  if (task == default_call) {
     return lode::fit_kmeans(data, {.clusters = clusters, .seed = seed}).inertia;
+  }
   if (task == predict) {
     const std::vector<int> labels =
         lode::KMeans<Scalar>{.centers = data.topRows(clusters)}.predict(data);
@@ -29,8 +30,9 @@ template <class Scalar>
 double run_task(const void* values, const std::int64_t* shape, std::int64_t clusters,
                 std::int64_t task, std::int64_t seed) {
   const auto* first = static_cast<const Scalar*>(values);
-  if (shape[2] == 0)
+  if (shape[2] == 0) {
     return run_task(lode::as_matrix(first, shape[0], shape[1]), clusters, task, seed);
+  }
   return run_task(lode::as_matrix(first, shape[1], shape[0]).transpose(), clusters, task, seed);
 }
 

@@ -19,8 +19,9 @@ double plain_loop(std::span<const Key> keys, Hash hash_of) {
     registers[hash % count] = std::max(registers[hash % count], rank);
   }
   double sum = 0;
-  for (const std::uint8_t rank : registers)
+  for (const std::uint8_t rank : registers) {
     sum += 1 / static_cast<double>(std::uint64_t{1} << rank);
+  }
   return 0.7213 * count * count / sum;
 }
 

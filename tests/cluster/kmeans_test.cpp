@@ -62,8 +62,9 @@ TEMPLATE_TEST_CASE("every step equals a plain Lloyd step", "", float, double) {
       const auto points =
           test::blobs<TestType>(shape.rows, shape.columns, shape.clusters - 1, spread, 1);
       Matrix<TestType> centers = points.topRows(shape.clusters);
-      for (int step = 0; step < 8; ++step)
+      for (int step = 0; step < 8; ++step) {
         centers = means_by_label(points, test::assign(points, centers).labels, shape.clusters);
+      }
       const auto model = lode::fit_kmeans_from(points, points.topRows(shape.clusters),
                                                {.max_iterations = 8, .tolerance = 0});
       CHECK((model.centers - centers).cwiseAbs().maxCoeff() <
@@ -186,8 +187,9 @@ TEST_CASE("a weight counts as that many copies") {
   const auto points = test::blobs<double>(300, 3, 4, 2, 7);
   std::vector<int> weights;
   std::vector<int> copies;
-  for (int i = 0; i < 300; ++i)
+  for (int i = 0; i < 300; ++i) {
     copies.insert(copies.end(), static_cast<std::size_t>(weights.emplace_back((i + 1) % 5)), i);
+  }
   const Matrix<double> repeated = points(copies, Eigen::seqN(0, 3));
   const auto weighted = lode::fit_kmeans_from(points, points.topRows(4), weights);
   const auto plain = lode::fit_kmeans_from(repeated, points.topRows(4));

@@ -17,8 +17,9 @@ class Source : public lode::MatrixRows<float> {
 
 lode::Matrix<float> sorted_by_group(const lode::Matrix<float>& points, int groups) {
   lode::Matrix<float> sorted(points.rows(), points.cols());
-  for (int i = 0; i < points.rows(); ++i)
+  for (int i = 0; i < points.rows(); ++i) {
     sorted.row(i % groups * (points.rows() / groups) + i / groups) = points.row(i);
+  }
   return sorted;
 }
 

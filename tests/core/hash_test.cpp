@@ -104,7 +104,8 @@ TEMPLATE_TEST_CASE("numbers hash in lanes as they do singly", "", std::int8_t, s
 TEST_CASE("strings of mixed lengths hash in bulk as they do singly") {
   lode::Random random(2);
   std::vector<std::string> keys(1000);
-  for (std::string& key : keys)
+  for (std::string& key : keys) {
     key = (std::to_string(random.bits()) + "0123456789").substr(0, random.below(28));
+  }
   check_bulk_equals_single(keys, 9);
 }

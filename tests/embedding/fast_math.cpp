@@ -15,8 +15,10 @@ int main(int argc, char** /*argv*/) {
     return std::bit_cast<double>(bits * static_cast<std::uint64_t>(argc));
   };
   if (lode::hash(from_bits(0x8000'0000'0000'0000)) != lode::hash(0.0)) return 2;
-  if (lode::hash(from_bits(0xFFF8'0000'0000'0001)) != lode::hash(from_bits(0x7FF8'0000'0000'0000)))
+  if (lode::hash(from_bits(0xFFF8'0000'0000'0001)) !=
+      lode::hash(from_bits(0x7FF8'0000'0000'0000))) {
     return 3;
+  }
 
   points(5, 5) = std::bit_cast<float>(0x7FC0'0000 * argc);
   try {

@@ -11,8 +11,9 @@ std::pair<Strings, std::size_t> lines_and_blanks(const std::string& text) {
   std::istringstream in(text);
   lode::LineReader reader(in);
   Strings all;
-  for (auto lines = reader.next(); !lines.empty(); lines = reader.next())
+  for (auto lines = reader.next(); !lines.empty(); lines = reader.next()) {
     all.insert(all.end(), lines.begin(), lines.end());
+  }
   return {all, reader.blank_lines()};
 }
 

@@ -59,8 +59,9 @@ TEST_CASE("an array streams in blocks, and rewinds") {
 
 TEST_CASE("damaged and unsuitable arrays are refused") {
   const std::string bytes = written(fixture_matrix());
-  for (std::size_t size = 0; size < bytes.size(); ++size)
+  for (std::size_t size = 0; size < bytes.size(); ++size) {
     CHECK_THROWS_AS(from_bytes(bytes.substr(0, size)), lode::Error);
+  }
   CHECK_ERROR("MB of memory", with_header("'<f8'", "(1000000000000, 1000)"));
   CHECK_ERROR("3 dimensions", with_header("'<f8'", "(1, 2, 3)"));
   CHECK_ERROR("shape", with_header("'<f8'", "(-1,)"));

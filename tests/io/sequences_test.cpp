@@ -9,8 +9,9 @@ namespace {
 std::string records_of(const std::string& text) {
   std::istringstream in(text);
   std::string all;
-  for (lode::SequenceReader reader(in); reader.next();)
+  for (lode::SequenceReader reader(in); reader.next();) {
     all += lode::detail::concat(reader.name(), '=', reader.sequence(), ';');
+  }
   return all;
 }
 
@@ -35,8 +36,9 @@ TEST_CASE("a long record read in pieces gives the sketch of the whole") {
   lode::Random random(1);
   std::string bases;
   std::string text = ">long";
-  for (int i = 0; i < 200'000; ++i)
+  for (int i = 0; i < 200'000; ++i) {
     text.append(i % 61 == 0 ? "\n" : "").push_back(bases.append(1, "ACGT"[random.below(4)]).back());
+  }
   lode::GenomeSketch whole;
   whole.insert_sequence(bases);
   std::istringstream in(text);
@@ -64,8 +66,9 @@ TEST_CASE("Mash's dump is read whole or refused") {
          sketches[0].seed() == 7));
   CHECK(sketches[0].hashes() == std::vector<std::uint64_t>{1, 5, 9});
   CHECK(sketches[1].empty());
-  for (std::size_t size = 0; size < dump.size(); ++size)
+  for (std::size_t size = 0; size < dump.size(); ++size) {
     CHECK_THROWS_AS(from_json(dump.substr(0, size)), lode::Error);
+  }
   CHECK(from_json(dump + "\n" + std::string(dump).replace(dump.find("15"), 2, "16")).at(2).k() ==
         16);
   CHECK_ERROR("DNA", from_json(std::string(dump).replace(dump.find("ACGT"), 4, "ACDE")));

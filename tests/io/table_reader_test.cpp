@@ -40,8 +40,9 @@ TEST_CASE("any cells survive writing and reading, byte for byte") {
   for (Strings& row : rows) {
     row[1] = "x";
     for (std::string& cell : row) {
-      for (auto left = random.below(random.below(500) == 0 ? 300 : 6); left > 0; --left)
+      for (auto left = random.below(random.below(500) == 0 ? 300 : 6); left > 0; --left) {
         cell += alphabet[random.below(alphabet.size())];
+      }
     }
     text += as_cell(row[0]) + ',' + as_cell(row[1]) + ',' + as_cell(row[2]) +
             (random.below(2) == 0 ? "\n" : "\r\n");
@@ -108,8 +109,9 @@ TEST_CASE("numbers are rounded as strtod rounds them") {
   for (int i = 0; i < 100'000; ++i) {
     std::string number = std::to_string(random.bits()).substr(0, 1 + random.below(19));
     if (random.below(4) > 0) number.insert(random.below(number.size() + 1), 1, '.');
-    if (random.below(9) == 0)
+    if (random.below(9) == 0) {
       number.append("e").append(std::to_string(static_cast<int>(random.below(200)) - 100));
+    }
     if (random.below(2) == 0) number.insert(number.begin(), '-');
     expected.push_back(std::strtod(number.c_str(), nullptr));
     text += number + '\n';

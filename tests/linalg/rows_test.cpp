@@ -19,8 +19,9 @@ bool reads_in_place(const Dense& given, const lode::Matrix<float>& owner) {
   lode::Matrix<float> expected;
   expected = given;
   bool same = true;
-  for (std::size_t i = 0; i < rows.count; ++i)
+  for (std::size_t i = 0; i < rows.count; ++i) {
     same = same && std::equal(rows[i], rows[i] + rows.columns, rows_in_place(expected)[i]);
+  }
   CHECK(same);
   return std::less_equal{}(owner.data(), rows.values) &&
          std::less{}(rows.values, owner.data() + owner.size());

@@ -43,8 +43,9 @@ TEST_CASE("the rate holds for every seed, on small filters too") {
   for (const int keys : {1, 10, 47, 300, 5000}) {
     for (const double rate : {0.01, 1e-6, 1e-12}) {
       double worst = 0;
-      for (int seed = 0; seed < 100; ++seed)
+      for (int seed = 0; seed < 100; ++seed) {
         worst = std::max(worst, full_filter(keys, rate, seed).false_positive_rate());
+      }
       CAPTURE(keys);
       CHECK(worst <= rate);
     }
@@ -74,8 +75,9 @@ TEST_CASE("S10: a filter for 5e8 keys uses its bits beyond 2^32 evenly") {
 TEST_CASE("a filter's count of its keys has honest, tight bounds") {
   for (const double rate : {0.05, 1e-6}) {
     test::Coverage coverage;
-    for (int seed = 0; seed < 400; ++seed)
+    for (int seed = 0; seed < 400; ++seed) {
       coverage.add(full_filter(5000, rate, seed).estimate(), 5000);
+    }
     CHECK(coverage.honest());
     CHECK(coverage.half_width() < 2.6 * coverage.rms_error() + 1);
   }

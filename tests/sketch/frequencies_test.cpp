@@ -75,8 +75,9 @@ TEST_CASE("frequent items have certain bounds, in one pass and merged in any sha
       check_bounds(whole, keys);
 
       std::vector<Frequent> shards(16, Frequent({.capacity = capacity}));
-      for (std::size_t i = 0; i < 16; ++i)
+      for (std::size_t i = 0; i < 16; ++i) {
         shards[i].insert_all(std::span(keys).subspan(1000 * i, 1000));
+      }
       lode::Random random(1);
       for (; shards.size() > 1; shards.pop_back()) {
         random.shuffle(shards);

@@ -177,8 +177,9 @@ TEST_CASE("shards of reads merge, and save, into exactly the sketch of one pass"
   const auto path = test::fixture_path("genome-v1.lode");
   auto total = lode::load<GenomeSketch>(path);
   CHECK((total == shards[0]));
-  for (std::size_t i = 1; i < 4; ++i)
+  for (std::size_t i = 1; i < 4; ++i) {
     total.merge(test::loaded<GenomeSketch>(test::saved(shards[i])));
+  }
   CHECK((test::saved(total) == test::saved(whole)));
   CHECK(lode::containment(whole, sketch_of(genome)).value == 1);
   CHECK_ERROR("min_copies 3 and 1", total.merge(GenomeSketch()));
@@ -187,12 +188,14 @@ TEST_CASE("shards of reads merge, and save, into exactly the sketch of one pass"
 TEST_CASE("all pairs come once, in order, the same on any threads") {
   const std::string bases = random_bases(9000, 6);
   std::vector<GenomeSketch> sketches;
-  for (std::size_t first = 0; first < 6000; first += 200)
+  for (std::size_t first = 0; first < 6000; first += 200) {
     sketches.push_back(sketch_of(bases.substr(first, 3000), {.size = 200}));
+  }
   std::vector<double> expected;
   for (std::size_t i = 0; i < sketches.size(); ++i) {
-    for (std::size_t j = i + 1; j < sketches.size(); ++j)
+    for (std::size_t j = i + 1; j < sketches.size(); ++j) {
       expected.push_back(lode::mash_distance(sketches[i], sketches[j]).value);
+    }
   }
   for (const int threads : {1, 5}) {
     CHECK(std::ranges::equal(lode::pairwise_distances(sketches, {.threads = threads}), expected, {},

@@ -45,8 +45,9 @@ TEST_CASE("Jaccard is unbiased and as accurate as classic MinHash, from tiny set
     CHECK(jaccard.rms_error() < 1.08 * classic_error);
     CHECK(std::abs(jaccard.bias()) < 0.15 * classic_error);
     for (const test::Coverage& coverage : {jaccard, containment, count}) CHECK(coverage.honest());
-    for (const test::Coverage& coverage : {jaccard, containment})
+    for (const test::Coverage& coverage : {jaccard, containment}) {
       CHECK(coverage.half_width() < 3.2 * coverage.rms_error());
+    }
     CHECK(count.half_width() < 3.2 * count.rms_error() + 1);
     CHECK(count.rms_error() < 0.1 * 2 * third);
   }
@@ -81,8 +82,9 @@ TEST_CASE("M5: matches are scored and filtered, and are missed as rarely as stat
   int expected = 0;
   int found = 0;
   for (const MinHash& query : sketches) {
-    for (const MinHash& other : sketches)
+    for (const MinHash& other : sketches) {
       expected += lode::jaccard(query, other).value >= 0.6 ? 1 : 0;
+    }
     double previous = 1;
     for (const lode::LshMatch& match : index.query(query)) {
       const double exact = lode::jaccard(query, sketches[match.id]).value;
@@ -108,13 +110,15 @@ TEST_CASE("groups are the connected sets of the matches") {
   index.insert_all(sketches);
   lode::detail::UnionFind expected(sketches.size());
   for (std::uint32_t id = 0; id < sketches.size(); ++id) {
-    for (const std::size_t other : ids_of(index.query(sketches[id])))
+    for (const std::size_t other : ids_of(index.query(sketches[id]))) {
       expected.unite(id, static_cast<std::uint32_t>(other));
+    }
   }
   const std::vector<std::size_t> groups = index.groups();
   int wrong = 0;
-  for (std::uint32_t id = 0; id < groups.size(); ++id)
+  for (std::uint32_t id = 0; id < groups.size(); ++id) {
     wrong += groups[id] == expected.root(id) && (!sketches[id].empty() || groups[id] == id) ? 0 : 1;
+  }
   CHECK(wrong == 0);
 }
 

@@ -23,8 +23,9 @@ TEMPLATE_TEST_CASE("the sorting network sorts", "", float, double) {
   for (const std::size_t size : {16U, 32U, 256U}) {
     for (int trial = 0; trial < 50; ++trial) {
       std::vector<TestType> values(size);
-      for (TestType& value : values)
+      for (TestType& value : values) {
         value = static_cast<TestType>(std::round(random.normal() * trial));
+      }
       std::vector<TestType> expected = values;
       std::ranges::sort(expected);
       lode::detail::sort_block<TestType>(values);
@@ -36,8 +37,9 @@ TEMPLATE_TEST_CASE("the sorting network sorts", "", float, double) {
 // Worked out from Apache DataSketches' rule in exact integers.
 TEST_CASE("level capacities are those of DataSketches") {
   std::vector<std::size_t> capacities(10);
-  for (std::size_t depth = 0; depth < 10; ++depth)
+  for (std::size_t depth = 0; depth < 10; ++depth) {
     capacities[depth] = lode::detail::kll_capacity(200, depth);
+  }
   CHECK(capacities == std::vector<std::size_t>{200, 133, 89, 59, 40, 26, 18, 12, 8, 8});
 }
 
@@ -56,8 +58,9 @@ TEST_CASE("S8: a small stream is exact") {
 
 TEST_CASE("S8: weighted quantiles are monotone, within the range, and near the truth") {
   lode::QuantileSketch<float> sketch;
-  for (int value = 1; value <= 2000; ++value)
+  for (int value = 1; value <= 2000; ++value) {
     sketch.insert(static_cast<float>(value), std::int64_t{1'000'003} * value);
+  }
   float previous = 1;
   for (int percent = 0; percent <= 100; ++percent) {
     const float quantile = sketch.quantile(percent / 100.0);

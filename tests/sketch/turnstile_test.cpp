@@ -16,8 +16,9 @@ Updates random_vector(int size, int seed) {
   lode::Random random(seed);
   Updates updates;
   updates.reserve(static_cast<std::size_t>(size));
-  for (int index = 0; index < size; ++index)
+  for (int index = 0; index < size; ++index) {
     updates.emplace_back(index, std::round(10 + 20 * random.normal()));
+  }
   return updates;
 }
 
@@ -43,8 +44,9 @@ TEST_CASE("the signs of any four indices take all 16 patterns equally often") {
   for (int trial = 0; trial < 64'000; ++trial) {
     const lode::detail::SignedHash signs(random);
     std::size_t pattern = 0;
-    for (const std::uint64_t hash : {0U, 1U, 2U, 3U})
+    for (const std::uint64_t hash : {0U, 1U, 2U, 3U}) {
       pattern = 2 * pattern + (signs(lode::detail::Powers(hash), 7).sign < 0 ? 1 : 0);
+    }
     ++patterns[pattern];
   }
   for (const int count : patterns) CHECK(count == Approx(4000).margin(250));
@@ -108,10 +110,11 @@ TEST_CASE("p-norms have honest, tight bounds of the size asked for") {
   for (const double p : {0.3, 1.0, 1.5, 2.0}) {
     const double truth = std::pow(power_sum(updates, p), 1 / p);
     test::Coverage coverage;
-    for (int seed = 0; seed < 300; ++seed)
+    for (int seed = 0; seed < 300; ++seed) {
       coverage.add(
           updated(lode::NormSketch({.p = p, .epsilon = 0.25, .seed = seed}), updates).norm(),
           truth);
+    }
     CAPTURE(p, coverage.share_covered());
     CHECK(coverage.honest());
     CHECK(coverage.half_width() < 2.6 * coverage.rms_error());
@@ -140,8 +143,9 @@ TEST_CASE("Count Sketch has honest, tight bounds on entries") {
     for (int seed = 0; seed < 100; ++seed) {
       const auto sketch =
           updated(lode::CountSketch({.width = width, .recover = 0, .seed = seed}), updates);
-      for (const auto& [index, value] : std::span(updates).first(10))
+      for (const auto& [index, value] : std::span(updates).first(10)) {
         coverage.add(sketch.estimate(index), value);
+      }
     }
     CHECK(coverage.honest());
     CHECK(coverage.half_width() < (width > 10 ? 2.6 : 5) * coverage.rms_error());
@@ -160,10 +164,12 @@ TEST_CASE("the largest entries are found even if deletions alone made them large
     const double just_large_enough =
         std::round(std::sqrt(1.2 * power_sum(random_vector(1000, 7), 2) / 32));
     for (int index = 5000; index < 5200; ++index) sketch.update(index, 1e6);
-    for (const auto& [index, change] : random_vector(1000, 7))
+    for (const auto& [index, change] : random_vector(1000, 7)) {
       sketch.update(index + 10'000, change);
-    for (const std::int64_t index : large)
+    }
+    for (const std::int64_t index : large) {
       sketch.update(index, index == 0 ? -just_large_enough : just_large_enough);
+    }
     for (int index = 5000; index < 5200; ++index) sketch.update(index, -1e6);
     std::vector<std::int64_t> found;
     for (const lode::LargeEntry& entry : sketch.largest(4)) found.push_back(entry.index);

@@ -20,8 +20,9 @@ std::string contents(const fs::path& path) {
   if (!file) throw std::runtime_error("cannot open " + path.string());
   std::string bytes;
   std::array<char, 65'536> chunk{};
-  while (const std::size_t got = gzfread(chunk.data(), 1, chunk.size(), file.get()))
+  while (const std::size_t got = gzfread(chunk.data(), 1, chunk.size(), file.get())) {
     bytes.append(chunk.data(), got);
+  }
   return bytes;
 }
 

@@ -17,8 +17,9 @@ lode::Matrix<Scalar> blobs(int rows, int columns, int groups, double spread, lod
   for (double& value : means.reshaped()) value = spread * random.normal();
   lode::Matrix<Scalar> points(rows, columns);
   for (int i = 0; i < rows; ++i) {
-    for (int j = 0; j < columns; ++j)
+    for (int j = 0; j < columns; ++j) {
       points(i, j) = static_cast<Scalar>(means(i % groups, j) + random.normal());
+    }
   }
   return points;
 }

@@ -77,8 +77,9 @@ void Clustering::write_labels(const std::vector<std::size_t>& dropped_rows,
   for (const std::size_t row : dropped_rows) all[row] = no_label;
   auto next = labels_.begin();
   for (int& label : all) label = label == no_label ? no_label : *next++;
-  if (std::filesystem::path(options_->output).extension() == ".npy")
+  if (std::filesystem::path(options_->output).extension() == ".npy") {
     return lode::write_npy(all, out);
+  }
 
   std::string text = "row,cluster\n";
   for (std::size_t row = 0; row < all.size(); ++row) {
@@ -94,8 +95,9 @@ void Clustering::write_plot(const std::string& title, std::ostream& out) const {
       lode::as_matrix(shown_.rows().values, shown_.rows().count, centers_.cols() + 1);
   const Matrix rows = shown.leftCols(centers_.cols());
   ScatterPlot plot{.title = title, .x_label = names_.front(), .y_label = names_.back()};
-  if (shown_.seen() > most_plotted_rows)
+  if (shown_.seen() > most_plotted_rows) {
     plot.title += fmt::format(" ({} rows shown)", with_commas(most_plotted_rows));
+  }
 
   Eigen::RowVectorXd origin = Eigen::RowVectorXd::Zero(rows.cols());
   Eigen::VectorXd across = Eigen::VectorXd::Unit(rows.cols(), 0);
@@ -140,8 +142,9 @@ void Clustering::describe(const std::vector<double>& sizes, Report& report) cons
     table.push_back({std::to_string(c), sizes[c] == std::floor(sizes[c])
                                             ? with_commas(sizes[c])
                                             : fmt::format("{:.6g}", sizes[c])});
-    for (std::size_t j = 0; j < columns; ++j)
+    for (std::size_t j = 0; j < columns; ++j) {
       table.back().push_back(fmt::format("{:.6g}", centers[c][j]));
+    }
   }
   report.table(table);
   if (centers.size() > most_rows || names_.size() > columns) {

@@ -78,8 +78,9 @@ Fit fit_to_stream(MatrixInput& input, const Options& options) {
   if (needs_labels && !input.can_rewind()) {
     throw lode::Error("--stream reads a pipe once, and cannot label it; use --save, then predict");
   }
-  if (!options.weights.empty() || options.restarts != 1)
+  if (!options.weights.empty() || options.restarts != 1) {
     throw lode::Error("--stream takes neither --weights nor --restarts");
+  }
   Model model = lode::fit_minibatch_kmeans(input, {.clusters = options.clusters,
                                                    .max_iterations = options.passes,
                                                    .tolerance = options.tolerance,

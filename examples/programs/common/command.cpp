@@ -102,8 +102,9 @@ void Command::output(const std::string& names, std::string& path, const std::str
   const auto check = [common = common_,
                       may_replace_input](const std::string& given) -> std::string {
     std::error_code ignored;
-    if (!fs::is_directory(fs::absolute(given, ignored).parent_path(), ignored))
+    if (!fs::is_directory(fs::absolute(given, ignored).parent_path(), ignored)) {
       return "there is no folder for " + given;
+    }
     if (fs::is_directory(given, ignored)) return given + " is a folder";
     const auto is_given = [&](const std::string& input) {
       return fs::equivalent(input, given, ignored);

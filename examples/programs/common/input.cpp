@@ -57,9 +57,10 @@ class GzipBuffer : public std::streambuf {
     const std::size_t got = gzfread(to, 1, static_cast<std::size_t>(count), file_.get());
     int code = Z_OK;
     const std::string_view message = gzerror(file_.get(), &code);
-    if (code != Z_OK)
+    if (code != Z_OK) {
       lode::detail::fail(code == Z_ERRNO ? "" : "the gzip data is damaged: ",
                          message.substr(message.find(": ") + 2));
+    }
     show_status(fmt::format("{} MB of {}", gztell(file_.get()) / 1'000'000, name_));
     return static_cast<std::streamsize>(got);
   }

@@ -29,8 +29,9 @@ void MatrixInput::rewind() { table_ ? table_->rewind() : array_->rewind(); }
 std::vector<std::string> MatrixInput::names() const {
   if (table_) return table_->names();
   std::vector<std::string> numbers(array_->columns());
-  for (std::size_t j = 0; j < numbers.size(); ++j)
+  for (std::size_t j = 0; j < numbers.size(); ++j) {
     numbers[j] = lode::detail::concat("column ", j + 1);
+  }
   return numbers;
 }
 
@@ -38,9 +39,10 @@ std::size_t MatrixInput::position_of(const std::string& column) const {
   if (table_) return table_->position_of(column);
   const std::vector<std::string> numbers = names();
   const auto found = std::ranges::find(numbers, "column " + column);
-  if (found == numbers.end())
+  if (found == numbers.end()) {
     lode::detail::fail("there is no column ", column, "; expected a number from 1 to ",
                        numbers.size());
+  }
   return static_cast<std::size_t>(found - numbers.begin());
 }
 

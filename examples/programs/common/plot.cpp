@@ -102,8 +102,9 @@ void write_vertical_axis(const std::string& y_label, const Axis& y, std::ostream
 
 std::string pixel_list(const std::vector<PlotPoint>& points, const Axis& x, const Axis& y) {
   std::string list;
-  for (const PlotPoint& point : points)
+  for (const PlotPoint& point : points) {
     list += fmt::format("{:.1f},{:.1f} ", x.pixel(point.x), y.pixel(point.y));
+  }
   return list;
 }
 
@@ -184,9 +185,10 @@ void write_svg(const ScatterPlot& plot, std::ostream& out) {
     out << fmt::format(
         "<circle cx='{:.1f}' cy='{:.1f}' r='{}' fill='white' fill-opacity='0.85' stroke='#222'/>\n",
         x.pixel(marker.x), y.pixel(marker.y), numbered ? 9 : 3);
-    if (numbered)
+    if (numbered) {
       out << text_at(x.pixel(marker.x), y.pixel(marker.y) + 4, std::to_string(marker.group),
                      "font-size='10'");
+    }
   }
   out << "</svg>\n";
 }

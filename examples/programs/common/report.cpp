@@ -25,8 +25,9 @@ Json to_json(const Report::Records& records) {
   Json list = Json::array();
   for (const auto& row : records.rows) {
     Json& object = list.emplace_back();
-    for (std::size_t j = 0; j < row.size(); ++j)
+    for (std::size_t j = 0; j < row.size(); ++j) {
       std::visit([&](const auto& field) { object[records.columns[j]] = field; }, row[j]);
+    }
   }
   return list;
 }
@@ -69,8 +70,9 @@ void Report::line(const std::string& text) { text_ += printable(text) + '\n'; }
 void Report::table(const std::vector<Strings>& rows, std::size_t aligned_columns) {
   std::vector<std::size_t> widths(rows.front().size());
   for (const Strings& row : rows) {
-    for (std::size_t j = 0; j < row.size(); ++j)
+    for (std::size_t j = 0; j < row.size(); ++j) {
       widths[j] = std::max(widths[j], display_width(printable(row[j])));
+    }
   }
   for (const Strings& row : rows) {
     std::string text;
@@ -89,8 +91,9 @@ void Report::table(const Records& records) {
   std::vector<Strings> rows{records.columns};
   for (const auto& row : records.rows) {
     Strings& cells = rows.emplace_back();
-    for (const Field& field : row)
+    for (const Field& field : row) {
       cells.push_back(std::visit([](const auto& held) { return readable(held); }, field));
+    }
   }
   // Text of any length reads best last, and not aligned.
   if (!std::holds_alternative<std::string>(records.rows.front().back())) return table(rows);
@@ -110,8 +113,9 @@ void Report::print(const CommonOptions& options) const {
     return;
   }
   Json object;
-  for (const auto& [key, value] : fields_)
+  for (const auto& [key, value] : fields_) {
     object[key] = std::visit([](const auto& held) { return to_json(held); }, value);
+  }
   object["notes"] = notes_;
   out << object.dump(2, ' ', false, Json::error_handler_t::replace) << '\n';
 }

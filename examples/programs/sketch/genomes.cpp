@@ -47,14 +47,17 @@ template <class Sketch>
 std::vector<Sketch> sketches_in(const std::string& path, const lode::GenomeSketchOptions& settings,
                                 bool individual) {
   return read_input(path, [&](Input& input) {
-    if (path.ends_with(".msh"))
+    if (path.ends_with(".msh")) {
       throw lode::Error("this is Mash's binary format; expected the output of mash info -d");
-    if constexpr (std::same_as<Sketch, lode::MashSketch>) {
-      if (input.starts_with("{") || path.ends_with(".json"))
-        return lode::read_mash_json(input.stream());
     }
-    if (!input.starts_with(lode::detail::saved_magic))
+    if constexpr (std::same_as<Sketch, lode::MashSketch>) {
+      if (input.starts_with("{") || path.ends_with(".json")) {
+        return lode::read_mash_json(input.stream());
+      }
+    }
+    if (!input.starts_with(lode::detail::saved_magic)) {
       return sketch_sequences<Sketch>(input, settings, individual);
+    }
     std::vector<Sketch> sketches;
     while (!input.at_end()) sketches.push_back(lode::load<Sketch>(input.stream()));
     return sketches;
@@ -66,8 +69,9 @@ template <class Sketch>
 class DistanceWriter {
  public:
   DistanceWriter(const Options& options, std::ostream* out) : options_(&options), out_(out) {
-    if (options.containment)
+    if (options.containment) {
       records_.columns.insert(records_.columns.end(), {"query_in_reference", "reference_in_query"});
+    }
   }
 
   void compare(const Sketch& query, std::span<const Sketch> references) {
@@ -82,9 +86,10 @@ class DistanceWriter {
  private:
   void write(const Sketch& reference, const Sketch& query, const lode::MashDistance& distance) {
     std::vector<double> shares;
-    if (options_->containment)
+    if (options_->containment) {
       shares = {lode::containment(query, reference).value,
                 lode::containment(reference, query).value};
+    }
     if (options_->json) {
       records_.rows.push_back({reference.name(), query.name(), distance.value, distance.lower,
                                distance.upper, distance.p_value, std::uint64_t{distance.shared},
@@ -109,9 +114,10 @@ void check_sketches(std::vector<Sketch>& sketches, const Sketch& model, Report& 
   for (Sketch& sketch : sketches) {
     sketch.set_name(printable(sketch.name()));
     lode::detail::naming_source(sketch.name(), [&] { model.require_comparable(sketch); });
-    if (sketch.empty())
+    if (sketch.empty()) {
       report.note(sketch.name(),
                   {"there is no k-mer to compare, so its distances are unknown and shown as 1"});
+    }
     if (sketch.skipped_kmers() > 0) {
       report.note(sketch.name(),
                   {fmt::format("k-mers skipped for a letter other than A, C, G or T: {}",
@@ -126,8 +132,9 @@ void run_with(const Options& options) {
   if (options.k != 0) settings.k = options.k;
   if (options.size != 0) settings.size = options.size;
   std::vector<Sketch> references;
-  if (!options.reference.empty())
+  if (!options.reference.empty()) {
     references = sketches_in<Sketch>(options.reference, settings, options.individual);
+  }
   if (!references.empty()) {
     const Sketch& first = references.front();
     settings = {.k = options.k != 0 ? settings.k : lode::Integer(first.k()),
@@ -144,17 +151,20 @@ void run_with(const Options& options) {
         by_file[file] = sketches_in<Sketch>(options.inputs[file], settings, options.individual);
       });
   std::vector<Sketch> queries;
-  for (std::vector<Sketch>& sketches : by_file)
+  for (std::vector<Sketch>& sketches : by_file) {
     std::ranges::move(sketches, std::back_inserter(queries));
-  if (queries.empty() || (references.empty() && !options.reference.empty()))
+  }
+  if (queries.empty() || (references.empty() && !options.reference.empty())) {
     throw lode::Error("a list of sketches is empty");
+  }
   if (references.empty() && queries.size() == 1 && options.save.empty()) {
     throw lode::Error("there is one genome; expected another, --reference, --individual or --save");
   }
   Report report;
   const Sketch model = references.empty() ? queries.front() : references.front();
-  if (options.k != 0)
+  if (options.k != 0) {
     lode::detail::require_same("k", options.k, static_cast<std::int64_t>(model.k()));
+  }
   check_sketches(references, model, report);
   check_sketches(queries, model, report);
 
@@ -163,8 +173,9 @@ void run_with(const Options& options) {
   });
   const auto compare_all = [&](std::ostream* out) {
     DistanceWriter<Sketch> writer(options, out);
-    for (std::size_t i = 0; i < queries.size(); ++i)
+    for (std::size_t i = 0; i < queries.size(); ++i) {
       writer.compare(queries[i], references.empty() ? std::span(queries).first(i) : references);
+    }
     report.set("distances", writer.records());
   };
   if (!options.output.empty()) {
@@ -177,8 +188,9 @@ void run_with(const Options& options) {
 }
 
 void run(const Options& options) {
-  if (options.hasher != "mash" && options.hasher != "xxh3")
+  if (options.hasher != "mash" && options.hasher != "xxh3") {
     lode::detail::fail("--hasher is ", options.hasher, "; expected mash or xxh3");
+  }
   options.hasher == "mash" ? run_with<lode::MashSketch>(options)
                            : run_with<lode::GenomeSketch>(options);
 }

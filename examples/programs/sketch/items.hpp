@@ -68,9 +68,10 @@ ItemsRead read_cells(lode::TableReader& reader, std::size_t column, const ItemOp
 /// A cell of the reader's row as a number, which must not be missing.
 inline double required_number(lode::TableReader& reader, std::size_t column) {
   const std::optional<double> value = reader.number(column);
-  if (!value)
+  if (!value) {
     lode::detail::fail("line ", reader.line(), ", ", reader.describe_column(column),
                        " is missing; expected a number");
+  }
   return *value;
 }
 

@@ -78,8 +78,9 @@ void run_with(Sketch total, const Options& options) {
 void run(const Options& options) {
   const double delta = 1 - lode::detail::checked_fraction("--confidence", options.confidence);
   if (options.largest != 0) {
-    if (options.p != 2)
+    if (options.p != 2) {
       throw lode::Error("--largest gives entries and not a norm, so it takes no -p");
+    }
     const std::int64_t recover = 32 + 8 * static_cast<std::int64_t>(lode::detail::checked(
                                               "--largest", options.largest, 1, 10'000));
     run_with(lode::CountSketch({.width = 128 * recover, .recover = recover, .seed = options.seed}),

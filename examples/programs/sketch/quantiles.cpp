@@ -23,8 +23,9 @@ std::size_t only_column_of_numbers(const lode::TableReader& reader) {
   const auto count =
       std::ranges::count(columns, lode::ColumnKind::numbers, &lode::TableColumn::kind);
   if (columns.size() == 1) return 0;
-  if (count != 1)
+  if (count != 1) {
     lode::detail::fail("the table has ", count, " columns of numbers; expected one, or --column");
+  }
   return static_cast<std::size_t>(
       std::ranges::find(columns, lode::ColumnKind::numbers, &lode::TableColumn::kind) -
       columns.begin());

@@ -42,8 +42,9 @@ void run_merge(const Options& options) {
     read_input(path, [&](Input& input) {
       for (AnySketch& sketch : load_sketches(lode::detail::read_rest(input.stream()))) {
         if (options.intersection) {
-          if (!std::holds_alternative<lode::HyperLogLog>(sketch))
+          if (!std::holds_alternative<lode::HyperLogLog>(sketch)) {
             throw lode::Error("--intersection is for the sketches of distinct");
+          }
           counts.push_back(std::get<lode::HyperLogLog>(sketch));
         }
         total.empty() ? total.push_back(std::move(sketch)) : merge_into(total.front(), sketch);

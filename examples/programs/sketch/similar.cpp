@@ -44,8 +44,9 @@ class Documents {
     for (std::size_t wave = 0; wave < waves.count(); ++wave) {
       add(waves[wave].size, 1, [&](std::size_t i) {
         return read_input(paths[waves[wave].first + i], [](Input& input) {
-          if (input.starts_with("\xFF\xFE") || input.starts_with("\xFE\xFF"))
+          if (input.starts_with("\xFF\xFE") || input.starts_with("\xFE\xFF")) {
             throw lode::Error("this is UTF-16; expected text saved as UTF-8");
+          }
           const std::size_t byte_order_mark = input.starts_with("\xEF\xBB\xBF") ? 3 : 0;
           return lode::detail::read_rest(input.stream()).erase(0, byte_order_mark);
         });
@@ -58,8 +59,9 @@ class Documents {
     by_lines_ = true;
     files_[index_.size()] = input.name();
     lode::LineReader reader(input.stream(), {.keep_blank = true});
-    for (auto lines = reader.next(); !lines.empty(); lines = reader.next())
+    for (auto lines = reader.next(); !lines.empty(); lines = reader.next()) {
       add(lines.size(), 16, [&](std::size_t i) { return lines[i]; });
+    }
   }
 
   /// The file's name, and the line's number from 1.
@@ -123,9 +125,10 @@ Report::Records list_groups(const Documents& documents) {
   std::uint64_t group = 0;
   for (const auto& [first, others] : later_members) {
     records.rows.push_back({++group, 1.0, documents.name_of(first)});
-    for (const std::size_t id : others)
+    for (const std::size_t id : others) {
       records.rows.push_back(
           {group, documents.index().similarity(first, id).value, documents.name_of(id)});
+    }
   }
   return records;
 }
@@ -134,8 +137,9 @@ void run(const Options& options) {
   const std::vector<std::string> files = files_under(options.inputs);
   Documents documents(options);
   if (options.lines || (options.inputs.size() == 1 && files == options.inputs)) {
-    for (const std::string& file : files)
+    for (const std::string& file : files) {
       read_input(file, [&](Input& input) { documents.add_lines(input); });
+    }
   } else {
     documents.add_files(files);
   }
@@ -146,9 +150,10 @@ void run(const Options& options) {
   Report report;
   const std::uint64_t groups =
       members.rows.empty() ? 0 : std::get<std::uint64_t>(members.rows.back().front());
-  if (documents.empty_count() > 0)
+  if (documents.empty_count() > 0) {
     report.note("input", {fmt::format("documents without text, which match nothing: {}",
                                       documents.empty_count())});
+  }
   report.set("documents", std::uint64_t{documents.index().size()});
   report.set("groups", groups);
   if (options.json) report.set("members", members);

@@ -34,8 +34,9 @@ ItemsRead read_weighted(Input& input, const Options& options, Sketch& sketch) {
 }
 
 void run(const Options& options) {
-  if (!options.weights.empty() && options.column.empty())
+  if (!options.weights.empty() && options.column.empty()) {
     throw lode::Error("--weights needs --column");
+  }
   lode::detail::checked("--top", options.count, 1, 1 << 24);
   Sketch total({.capacity = std::max(options.capacity, 4 * options.count)});
   Report report;
@@ -50,8 +51,9 @@ void run(const Options& options) {
   write_output(options.plot, [&](std::ostream& out) {
     BarPlot plot{.title = "The most frequent items",
                  .x_label = options.weights.empty() ? "count" : options.weights};
-    for (const auto& [item, count] : total.top(std::min<std::int64_t>(options.count, 40)))
+    for (const auto& [item, count] : total.top(std::min<std::int64_t>(options.count, 40))) {
       plot.bars.emplace_back(item, count);
+    }
     write_svg(plot, out);
   });
   report.print(options);

@@ -73,8 +73,9 @@ struct KMeans {
     model.inertia = detail::checked_non_negative("saved inertia", in.get<double>());
     model.convergence = Convergence::read(in);
     detail::checked_magnitude("saved centers", detail::rows_in_place(model.centers), 1);
-    for (const int label : model.labels)
+    for (const int label : model.labels) {
       detail::checked("saved label", label, 0, model.centers.rows() - 1);
+    }
     return model;
   }
 

@@ -89,8 +89,9 @@ class MiniBatchFit {
     const auto read_again = [&](auto visit) {
       stream_->rewind();
       const std::size_t seen = for_each_batch(visit);
-      if (seen != rows)
+      if (seen != rows) {
         fail("the stream gave ", rows, " rows, and then ", seen, " after rewinding");
+      }
     };
     while (monitor_.running()) {
       RunningMeans<Scalar> means(model.centers, model.sizes);
@@ -131,8 +132,9 @@ class MiniBatchFit {
       const double flattery =
           1 + 3 * static_cast<double>(clusters_) / static_cast<double>(sample_.rows().count);
       if (updated.sums().inertia() <= flattery * fresh.inertia ||
-          updated.centers().rows() > fresh.centers.rows())
+          updated.centers().rows() > fresh.centers.rows()) {
         best = std::move(updated);
+      }
     }
     return result(best, rows_a_sample);
   }

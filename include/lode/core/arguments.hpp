@@ -99,8 +99,9 @@ inline Integer to_integer(double size) { return static_cast<std::int64_t>(std::m
 /// Summaries can be combined only if they were made alike.
 template <class T>
 void require_same(std::string_view setting, const T& ours, const T& theirs) {
-  if (ours != theirs)
+  if (ours != theirs) {
     fail("the sketches have ", setting, ' ', ours, " and ", theirs, "; expected the same");
+  }
 }
 
 /// `total + count`, refusing a sum that a signed 64-bit counter cannot hold.

@@ -121,8 +121,9 @@ void for_each_hash_block(Keys&& keys, const H& hasher, Consume consume) {
     std::array<std::conditional_t<gather, Key, char>, hash_block_size> gathered;
     std::size_t count = 0;
     const auto flush = [&] {
-      if constexpr (gather)
+      if constexpr (gather) {
         hash_each(std::span<const Key>(gathered.data(), count), hasher, hashes.data());
+      }
       consume(std::span(hashes.data(), count));
       count = 0;
     };

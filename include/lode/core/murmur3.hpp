@@ -34,8 +34,9 @@ template <class Word, class WordAt>
     const bool whole_block = done + 16 <= length;
     low ^= rotated(word_at(done / 8) * first_factor, 31) * second_factor;
     if (whole_block) low = (rotated(low, 27) + high) * 5 + 0x52DC'E729;
-    if (done + 8 < length)
+    if (done + 8 < length) {
       high ^= rotated(word_at(done / 8 + 1) * second_factor, 33) * first_factor;
+    }
     if (whole_block) high = (rotated(high, 31) + low) * 5 + 0x3849'5AB5;
   }
   low = (low ^ length) + (high ^ length);

@@ -70,11 +70,13 @@ template <class To, class From>
 [[gnu::always_inline]] inline Batch<To> load_as(const From* from) {
 #if defined(__AVX512F__)
   // GCC 12 would convert each half on its own.
-  if constexpr (std::same_as<From, float> && std::same_as<To, double>)
+  if constexpr (std::same_as<From, float> && std::same_as<To, double>) {
     return _mm512_cvtps_pd(_mm256_loadu_ps(from));
+  }
 #elif defined(__AVX__)
-  if constexpr (std::same_as<From, float> && std::same_as<To, double>)
+  if constexpr (std::same_as<From, float> && std::same_as<To, double>) {
     return _mm256_cvtps_pd(_mm_loadu_ps(from));
+  }
 #endif
   Builtin<From, lanes<To>> values;
   std::memcpy(&values, from, sizeof values);
@@ -149,8 +151,9 @@ void combine(std::span<T> target, std::span<const T> source, Operation operation
   T* const to = target.data();
   const T* const from = source.data();
   LODE_UNROLL
-  for (std::size_t i = 0; i < in_batches; i += lanes<T>)
+  for (std::size_t i = 0; i < in_batches; i += lanes<T>) {
     operation(load(to + i), load(from + i)).store_unaligned(to + i);
+  }
   for (std::size_t i = in_batches; i < size; ++i) to[i] = operation(to[i], from[i]);
 }
 
@@ -186,8 +189,9 @@ T extreme_of(std::span<const T> values, Extreme extreme) {
   }
   // The last batch may overlap the one before, which does no harm.
   Batch<T> in_lanes = load(&values[values.size() - lanes<T>]);
-  for (std::size_t i = 0; i + lanes<T> < values.size(); i += lanes<T>)
+  for (std::size_t i = 0; i + lanes<T> < values.size(); i += lanes<T>) {
     in_lanes = extreme(in_lanes, load(&values[i]));
+  }
   for (const T value : to_array(in_lanes)) found = extreme(found, value);
   return found;
 }

@@ -18,8 +18,9 @@ namespace lode::inline LODE_ISA::simd {
   const Reals square = angle * angle;
   Reals series(1);
   LODE_UNROLL
-  for (int n = 20; n > 0; n -= 2)
+  for (int n = 20; n > 0; n -= 2) {
     series = xsimd::fnma(square * Reals(1.0 / (n * (n + 1))), series, Reals(1));
+  }
   return angle * series;
 }
 

@@ -113,8 +113,9 @@ inline void append_mash_dump(std::string_view text, std::vector<MashSketch>& ske
     sketches.push_back(MashSketch::from_hashes(dump.at("hashes").numbers(), length, options));
     sketches.back().set_name(std::move(name));
   }
-  if (!dump.remainder().ends_with(sketches.size() == before ? "[]}" : "}]}"))
+  if (!dump.remainder().ends_with(sketches.size() == before ? "[]}" : "}]}")) {
     fail("the list of sketches is cut short");
+  }
 }
 
 }  // namespace detail

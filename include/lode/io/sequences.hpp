@@ -94,14 +94,16 @@ class SequenceReader {
 
   [[gnu::always_inline]] void append(std::string_view line) {
     if (line.front() == ';') return;
-    if (sequence_.size() > longest_sequence)
+    if (sequence_.size() > longest_sequence) {
       detail::fail("record ", records_, " is longer than the limit of 8 GiB");
+    }
     const std::size_t before = sequence_.size();
     sequence_ += line;
     // Some files print bases in groups of ten.
-    if (line.find(' ') != std::string_view::npos)
+    if (line.find(' ') != std::string_view::npos) {
       sequence_.erase(std::remove(sequence_.end() - std::ssize(line), sequence_.end(), ' '),
                       sequence_.end());
+    }
     bases_ += sequence_.size() - before;
   }
 

@@ -42,8 +42,9 @@ class TableRows {
     block_.clear();
     std::size_t rows = 0;
     for (; rows < max_rows && reader_.next_row(); ++rows_read_) {
-      for (; without_values_ < reader_.rows_without_values(); ++without_values_)
+      for (; without_values_ < reader_.rows_without_values(); ++without_values_) {
         dropped_rows_.push_back(rows_read_++);
+      }
       block_.resize((rows + 1) * chosen_.size());
       rows += parse_row(&block_[rows * chosen_.size()]) ? 1U : 0U;
     }
@@ -83,11 +84,13 @@ class TableRows {
   [[nodiscard]] std::vector<std::string> notes() const {
     std::vector<std::string> all = reader_.notes();
     all.insert(all.end(), notes_.begin(), notes_.end());
-    if (dropped_rows_.size() > without_values_)
+    if (dropped_rows_.size() > without_values_) {
       all.push_back(detail::concat("rows dropped for a missing cell: ",
                                    dropped_rows_.size() - without_values_));
-    if (cells_made_nan_ > 0)
+    }
+    if (cells_made_nan_ > 0) {
       all.push_back(detail::concat("missing cells read as NaN: ", cells_made_nan_));
+    }
     return all;
   }
 

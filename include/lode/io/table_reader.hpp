@@ -33,11 +33,13 @@ class TableReader {
     if (options.decimal_mark != 0 && options.decimal_mark != '.' && options.decimal_mark != ',') {
       detail::fail("decimal_mark is '", options.decimal_mark, "'; expected '.' or ','");
     }
-    if (separator_ == '"' || separator_ == '\r')
+    if (separator_ == '"' || separator_ == '\r') {
       detail::fail("separator is a quote or a carriage return; expected another character");
+    }
     skip_preamble(detail::checked("skip_lines", options.skip_lines, 0));
-    if (separator_ == 0)
+    if (separator_ == 0) {
       separator_ = detail::detect_separator(window_, next_line_, options.decimal_mark);
+    }
     splitter_ = detail::RecordSplitter(separator_);
 
     detail::TableLayout layout(detail::sample_table(window_, separator_, next_line_, 1000),
@@ -65,8 +67,9 @@ class TableReader {
   [[gnu::always_inline]] bool next_row() {
     while (next_record()) {
       const detail::Cells all = splitter_.cells();
-      if (all.size() == columns_.size() && !all[0].empty() && is_plain_start(all[0])) [[likely]]
+      if (all.size() == columns_.size() && !all[0].empty() && is_plain_start(all[0])) [[likely]] {
         return true;
+      }
       if (accept_unusual_row(all)) return true;
     }
     return false;
@@ -85,8 +88,9 @@ class TableReader {
     double value = 0;
     // Until the mark is known, a digit stands in for it, so that only whole numbers pass.
     const char mark = decimal_marks_[column];
-    if (detail::parse_short(cell, mark == 0 ? '0' : mark, value)) [[likely]]
+    if (detail::parse_short(cell, mark == 0 ? '0' : mark, value)) [[likely]] {
       return value;
+    }
     // Unpacked and packed again, or GCC passes the common case through memory too.
     const std::optional<double> unusual = unusual_number(cell, column);
     if (!unusual) return std::nullopt;
@@ -107,12 +111,15 @@ class TableReader {
     std::vector<std::size_t> found;
     for (const bool exact : {true, false}) {
       for (std::size_t j = 0; j < columns_.size() && !name.empty(); ++j) {
-        if (exact ? columns_[j].name == name : detail::equal_ignoring_case(columns_[j].name, name))
+        if (exact ? columns_[j].name == name
+                  : detail::equal_ignoring_case(columns_[j].name, name)) {
           found.push_back(j);
+        }
       }
-      if (found.size() > 1)
+      if (found.size() > 1) {
         detail::fail(found.size(), " columns are called ", detail::excerpt(name),
                      "; choose one by its number");
+      }
       if (found.size() == 1) return found;
     }
     std::size_t first = 0;
@@ -152,8 +159,10 @@ class TableReader {
     const auto line_ends = [&] {
       return std::ranges::count_if(window_.text(), detail::is_line_end);
     };
-    while (!window_.complete() && window_.text().size() < detail::longest_line && line_ends() < 20)
+    while (!window_.complete() && window_.text().size() < detail::longest_line &&
+           line_ends() < 20) {
       window_.read_more(next_line_);
+    }
     const std::string_view first = window_.text().substr(0, window_.text().find_first_of("\r\n"));
     if (first.size() == 5 && first.starts_with("sep=")) {
       if (separator_ == 0) separator_ = first.back();
@@ -169,10 +178,12 @@ class TableReader {
       if (window_.complete() && window_.text().empty()) return false;
       const Outcome outcome =
           enough ? splitter_.split(window_.text(), window_.complete()) : Outcome::needs_more_text;
-      if (outcome == Outcome::record) [[likely]]
+      if (outcome == Outcome::record) [[likely]] {
         break;
-      if (outcome == Outcome::unclosed_quote)
+      }
+      if (outcome == Outcome::unclosed_quote) {
         detail::fail("line ", next_line_, " opens a quote that does not close");
+      }
       window_.read_more(next_line_);
     }
     window_.consume(splitter_.bytes());
@@ -193,8 +204,9 @@ class TableReader {
   [[gnu::noinline]] bool accept_unusual_row(detail::Cells all) {
     if (detail::is_empty_record(all)) {
       ++empty_rows_;
-      if (all.size() == columns_.size() && (all.size() > 1 || splitter_.was_quoted()))
+      if (all.size() == columns_.size() && (all.size() > 1 || splitter_.was_quoted())) {
         ++rows_without_values_;
+      }
       return false;
     }
     const std::string_view label =
@@ -225,11 +237,13 @@ class TableReader {
       detail::fail("line ", line_, ", ", describe_column(column), ": ", detail::excerpt(cell),
                    why...);
     };
-    if (!readings.is_number())
+    if (!readings.is_number()) {
       refuse(" is not a finite number; correct it, or choose other columns");
-    if (mark != 0)
+    }
+    if (mark != 0) {
       refuse(" does not fit the column's decimal mark '", mark,
              "'; correct it, or set the decimal mark");
+    }
     // Semicolons go with decimal commas, so there "1.234" may be a thousand as well.
     if (readings.ambiguous() && (separator_ == ';' || cell.find(',') != std::string_view::npos)) {
       refuse(" may be ", readings.with_point.value_or(0), " or ", readings.with_comma.value_or(0),
@@ -240,6 +254,7 @@ class TableReader {
   }
 
   [[noreturn]] void fail_on_column(std::string_view name) const {
+    if (columns_.empty()) detail::fail("the table is empty");
     std::string choices = detail::concat("a number from 1 to ", columns_.size());
     for (std::size_t j = 0; j < std::min<std::size_t>(columns_.size(), 20) && has_header_; ++j) {
       choices += (j == 0 ? ", or one of " : ", ") + detail::excerpt(columns_[j].name);

@@ -96,8 +96,9 @@ class BasicBloomFilter {
     double passing = 0;
     for (std::size_t first = 0; first < words_.size(); first += block_words) {
       double chance = 1;
-      for (std::size_t i = 0; i < block_words; ++i)
+      for (std::size_t i = 0; i < block_words; ++i) {
         chance *= std::popcount(words_[first + i]) / 64.0;
+      }
       passing += chance;
     }
     return std::pow(passing / static_cast<double>(shape_.blocks), shape_.probes);
@@ -137,8 +138,9 @@ class BasicBloomFilter {
 
   void write(ByteWriter& out) const {
     for (const std::uint64_t field :
-         {seed(), std::uint64_t{shape_.blocks}, std::uint64_t{shape_.probes}})
+         {seed(), std::uint64_t{shape_.blocks}, std::uint64_t{shape_.probes}}) {
       out.put(field);
+    }
     out.put_all<std::uint64_t>(words_);
   }
 

@@ -68,8 +68,9 @@ class BasicCountMin {
 
   template <KeyStream Keys>
   void insert_all(Keys&& keys) {
-    if constexpr (std::ranges::sized_range<Keys>)
+    if constexpr (std::ranges::sized_range<Keys>) {
       detail::checked_total(total_, std::ranges::size(keys));
+    }
     detail::for_each_hash_block(keys, hasher_, [&](std::span<const HashOf<H>> hashes) {
       total_ = detail::checked_total(total_, hashes.size());
       add(hashes, 1);
@@ -122,8 +123,9 @@ class BasicCountMin {
   static SavedType saved_type() { return {.kind = "count-min", .hasher = std::string(H::name)}; }
 
   void write(ByteWriter& out) const {
-    for (const std::uint64_t field : {seed(), std::uint64_t{width_}, std::uint64_t{depth()}})
+    for (const std::uint64_t field : {seed(), std::uint64_t{width_}, std::uint64_t{depth()}}) {
       out.put(field);
+    }
     out.put_all<std::uint64_t>(counters_);
   }
 
@@ -134,8 +136,9 @@ class BasicCountMin {
     BasicCountMin sketch({.width = 1, .depth = depth, .seed = seed});
     sketch.width_ = width;
     sketch.counters_ = in.get_all<std::uint64_t, detail::Buffer<std::uint64_t>>(width * depth);
-    for (std::size_t j = 0; j < width; ++j)
+    for (std::size_t j = 0; j < width; ++j) {
       sketch.total_ = detail::checked_total(sketch.total_, sketch.counters_[j]);
+    }
     return sketch;
   }
 
@@ -149,16 +152,18 @@ class BasicCountMin {
     std::uint64_t* row = counters_.data();
     for (const std::uint64_t factor : factors_) {
       LODE_UNROLL
-      for (const HashOf<H> hash : hashes)
+      for (const HashOf<H> hash : hashes) {
         row[column(detail::low_word(hash), factor, width)] += weight;
+      }
       row += width;
     }
   }
 
   [[nodiscard]] std::uint64_t least_counter(std::uint64_t hash) const {
     std::uint64_t least = total_;
-    for (std::size_t row = 0; row < depth(); ++row)
+    for (std::size_t row = 0; row < depth(); ++row) {
       least = std::min(least, counters_[row * width_ + column(hash, factors_[row], width_)]);
+    }
     return least;
   }
 

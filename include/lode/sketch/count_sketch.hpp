@@ -79,14 +79,16 @@ class BasicCountSketch : public detail::TurnstileUpdates<BasicCountSketch<H>> {
   [[nodiscard]] std::vector<LargeEntry> largest(Integer count,
                                                 double confidence = default_confidence) const {
     const std::size_t wanted = detail::checked("count", count, 0, detail::largest_total);
-    if (decoder_.buckets() == 0)
+    if (decoder_.buckets() == 0) {
       detail::fail("recover is 0; expected a sketch that was made to find its largest entries");
+    }
     std::vector<LargeEntry> entries;
     for (const std::uint64_t index :
          decoder_.candidates([&](std::uint64_t i) { return hash_of(i); })) {
       const Estimate value = estimate(index, confidence);
-      if (value.lower > 0 || value.upper < 0)
+      if (value.lower > 0 || value.upper < 0) {
         entries.push_back({static_cast<std::int64_t>(index), value});
+      }
     }
     std::ranges::sort(entries, {}, [](const LargeEntry& e) {
       return std::pair(-std::abs(e.value.value), e.index);

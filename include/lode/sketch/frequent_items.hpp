@@ -86,8 +86,9 @@ class FrequentItems {
   template <KeyStream Keys>
     requires std::convertible_to<std::ranges::range_reference_t<Keys>, Key>
   void insert_all(Keys&& keys) {
-    if constexpr (std::ranges::sized_range<Keys>)
+    if constexpr (std::ranges::sized_range<Keys>) {
       detail::checked_total(total_, std::ranges::size(keys));
+    }
     if constexpr (std::ranges::contiguous_range<Keys> &&
                   detail::OneOf<std::ranges::range_value_t<Keys>, Item, Key>) {
       const auto* next = std::ranges::data(keys);
@@ -181,8 +182,9 @@ class FrequentItems {
     requires detail::SavableItem<Item>
   {
     for (const std::uint64_t field :
-         {std::uint64_t{capacity_}, total_, max_error_, std::uint64_t{table_.size()}})
+         {std::uint64_t{capacity_}, total_, max_error_, std::uint64_t{table_.size()}}) {
       out.put(field);
+    }
     for (std::size_t entry = 1; entry <= table_.size(); ++entry) {
       if constexpr (Number<Item>) {
         out.put<detail::SavedItem<Item>>(table_.item(entry));
@@ -219,8 +221,9 @@ class FrequentItems {
     if constexpr (Number<Item>) {
       const auto saved = in.get<detail::SavedItem<Item>>();
       const auto item = static_cast<Item>(saved);
-      if (lode::hash(item) != lode::hash(saved))
+      if (lode::hash(item) != lode::hash(saved)) {
         detail::fail("the saved item ", saved, " does not fit the item type");
+      }
       return item;
     } else {
       return in.get_text();
@@ -231,13 +234,15 @@ class FrequentItems {
   [[gnu::always_inline]] void add(const AnyKey* keys, std::span<const std::uint64_t> hashes,
                                   std::uint64_t weight) {
     while (!hashes.empty()) {
-      if (table_.size() == table_.room())
+      if (table_.size() == table_.room()) {
         table_.set_room(std::min(capacity_, 16 + 4 * table_.size()));
+      }
       const std::size_t taken = table_.add(keys, hashes, weight, max_error_);
       keys += taken;
       hashes = hashes.subspan(taken);
-      if (table_.size() == capacity_) [[unlikely]]
+      if (table_.size() == capacity_) [[unlikely]] {
         purge();
+      }
     }
   }
 
@@ -245,8 +250,9 @@ class FrequentItems {
   [[gnu::noinline]] void purge() {
     const std::size_t survivors = capacity_ / 2;
     std::size_t above_one = 0;
-    for (std::size_t entry = 1; entry <= table_.size(); ++entry)
+    for (std::size_t entry = 1; entry <= table_.size(); ++entry) {
       above_one += table_.tally(entry).upper > max_error_ + 1 ? 1U : 0U;
+    }
     if (above_one <= survivors) {
       ++max_error_;
     } else {
@@ -273,8 +279,9 @@ class FrequentItems {
     std::ranges::sort(order);
     std::vector<ItemCount<Item>> items;
     items.reserve(order.size());
-    for (const auto& [minus_count, entry] : order)
+    for (const auto& [minus_count, entry] : order) {
       items.push_back({table_.item(entry), count_of(entry)});
+    }
     return items;
   }
 

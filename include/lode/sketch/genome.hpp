@@ -49,8 +49,9 @@ class BasicGenomeSketch {
         reads_(options.reads || options.min_copies > 1),
         bottom_(detail::checked("size", options.size, 1, 1 << 28),
                 static_cast<std::uint32_t>(detail::checked("min_copies", options.min_copies, 1))) {
-    if (std::same_as<H, Murmur3> && seed() >> 32U != 0)
+    if (std::same_as<H, Murmur3> && seed() >> 32U != 0) {
       detail::fail("seed is ", seed(), "; Mash's seeds are below 2^32");
+    }
   }
 
   /// The standard error of a Jaccard similarity is at most `error`.
@@ -152,8 +153,9 @@ class BasicGenomeSketch {
 
   void write(ByteWriter& out) const {
     for (const std::uint64_t field : std::array<std::uint64_t, 8>{
-             k_, size(), bottom_.min_copies(), reads_, seed(), bases_, kmers_, skipped_})
+             k_, size(), bottom_.min_copies(), reads_, seed(), bases_, kmers_, skipped_}) {
       out.put(field);
+    }
     out.put_counted<char>(name_);
     bottom_.write(out);
   }

@@ -148,8 +148,9 @@ Estimate containment(const BasicGenomeSketch<H>& a, const BasicGenomeSketch<H>& 
   detail::GenomeSample part(a);
   const detail::GenomeSample whole(b);
   const bool exact = part.complete() && whole.complete();
-  if (!whole.complete())
+  if (!whole.complete()) {
     std::erase_if(part.hashes, [&](std::uint64_t hash) { return hash > whole.hashes.back(); });
+  }
   const std::size_t shared =
       detail::overlap(part.hashes, whole.hashes, part.size + whole.size).shared;
   return detail::share_of({shared, part.hashes.size()}, exact, confidence);
@@ -168,8 +169,9 @@ std::vector<MashDistance> pairwise_distances(const Sketches& sketches,
   detail::parallel_for(
       n, detail::choose_threads(options.threads, pairs / 32), [&](std::size_t i, std::size_t) {
         MashDistance* next = distances.data() + i * (2 * n - i - 1) / 2;
-        for (std::size_t j = i + 1; j < n; ++j)
+        for (std::size_t j = i + 1; j < n; ++j) {
           *next++ = detail::compare_genomes(samples[i], samples[j], options.confidence);
+        }
       });
   return distances;
 }

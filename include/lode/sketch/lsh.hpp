@@ -70,16 +70,18 @@ class BasicLshIndex {
   template <std::ranges::forward_range Sketches>
     requires std::same_as<std::ranges::range_value_t<Sketches>, BasicMinHash<H>>
   void insert_all(const Sketches& sketches) {
-    for (const BasicMinHash<H>& sketch : sketches)
+    for (const BasicMinHash<H>& sketch : sketches) {
       require_comparable(sketch.seed(), sketch.slots());
+    }
     for (const BasicMinHash<H>& sketch : sketches) insert(sketch);
   }
 
   /// Appends the other index's sketches, whose ids then follow this one's.
   void merge(const BasicLshIndex& other) {
     require_comparable(other.seed_, other.slots_);
-    for (std::size_t id = 0, count = other.size(); id < count; ++id)
+    for (std::size_t id = 0, count = other.size(); id < count; ++id) {
       append({other.signature(id).begin(), other.signature(id).end()});
+    }
   }
 
   /// The sketches whose estimated similarity reaches the threshold, the most similar first.
@@ -96,8 +98,9 @@ class BasicLshIndex {
     std::vector<LshMatch> matches;
     for (const std::uint32_t id : candidates) {
       const std::size_t equal = equal_slots(wanted, signature(id));
-      if (reaches_threshold(equal))
+      if (reaches_threshold(equal)) {
         matches.push_back({id, detail::estimate_share(equal, slots_, confidence)});
+      }
     }
     std::ranges::sort(matches, {}, [](const LshMatch& match) {
       return std::pair(-match.similarity.value, match.id);
@@ -149,8 +152,9 @@ class BasicLshIndex {
   void write(ByteWriter& out) const {
     out.put(threshold_);
     for (const std::uint64_t field :
-         {std::uint64_t{slots_}, seed_, std::uint64_t{band_slots_}, std::uint64_t{size()}})
+         {std::uint64_t{slots_}, seed_, std::uint64_t{band_slots_}, std::uint64_t{size()}}) {
       out.put(field);
+    }
     out.put_all<std::uint16_t>(signatures_);
   }
 
@@ -158,8 +162,9 @@ class BasicLshIndex {
     BasicLshIndex index{in.get<double>(), in.get<std::uint64_t>(), in.get<std::uint64_t>()};
     index.band_slots_ = in.get_within<std::uint64_t>("band length", 1, Integer(index.slots_));
     index.tables_.resize(index.bands());
-    for (auto left = in.get<std::uint64_t>(); left > 0; --left)
+    for (auto left = in.get<std::uint64_t>(); left > 0; --left) {
       index.append(in.get_all<std::uint16_t>(index.slots_));
+    }
     return index;
   }
 
@@ -212,11 +217,13 @@ class BasicLshIndex {
     using Batch = simd::Batch<std::uint16_t>;
     Batch in_lanes(0);
     std::size_t i = 0;
-    for (; i + Batch::size <= a.size(); i += Batch::size)
+    for (; i + Batch::size <= a.size(); i += Batch::size) {
       in_lanes += simd::select(simd::load(&a[i]) == simd::load(&b[i]), Batch(1), Batch(0));
+    }
     std::uint16_t equal = 0;
-    for (const std::uint16_t count : simd::to_array(in_lanes))
+    for (const std::uint16_t count : simd::to_array(in_lanes)) {
       equal = static_cast<std::uint16_t>(equal + count);
+    }
     for (; i < a.size(); ++i) equal = static_cast<std::uint16_t>(equal + (a[i] == b[i] ? 1 : 0));
     return equal;
   }

@@ -186,8 +186,9 @@ template <Hasher H>
 Estimate jaccard(const BasicMinHash<H>& a, const BasicMinHash<H>& b,
                  double confidence = default_confidence) {
   const std::size_t matches = detail::compare_slots(a, b).in_both;
-  if (a.empty() && b.empty())
+  if (a.empty() && b.empty()) {
     detail::fail("both sketches are empty; expected a key in at least one");
+  }
   return a.empty() || b.empty() ? Estimate{}
                                 : detail::estimate_share(matches, a.slots(), confidence);
 }

@@ -98,8 +98,9 @@ class BasicNormSketch : public detail::TurnstileUpdates<BasicNormSketch<H>> {
 
   void write(ByteWriter& out) const {
     out.put(p());
-    for (const std::uint64_t field : {seed(), updates_, std::uint64_t{projections_.size() / 16}})
+    for (const std::uint64_t field : {seed(), updates_, std::uint64_t{projections_.size() / 16}}) {
       out.put(field);
+    }
     out.put_all<double>(projections_);
     out.put_all<double>(peaks_);
   }
@@ -118,8 +119,9 @@ class BasicNormSketch : public detail::TurnstileUpdates<BasicNormSketch<H>> {
   friend detail::TurnstileUpdates<BasicNormSketch>;
 
   static double checked_p(double p) {
-    if (!detail::is_finite(p) || p <= 0 || p > 2)
+    if (!detail::is_finite(p) || p <= 0 || p > 2) {
       detail::fail("p is ", p, "; expected a number above 0 and at most 2");
+    }
     return p;
   }
 

@@ -64,8 +64,9 @@ class QuantileSketch {
     std::uint64_t rest = detail::checked("weight", weight, 0, detail::largest_total);
     count_ = detail::checked_total(count_, rest);
     if (rest > 0) widen(value, value);
-    for (; rest != 0; rest &= rest - 1)
+    for (; rest != 0; rest &= rest - 1) {
       levels_.add_sorted(static_cast<std::size_t>(std::countr_zero(rest)), std::span(&value, 1));
+    }
     levels_.compress();
   }
 
@@ -138,8 +139,9 @@ class QuantileSketch {
     T previous = std::numeric_limits<T>::lowest();
     for (const auto given : edges) {
       const auto edge = static_cast<T>(given);
-      if (!shares.empty() && edge < previous)
+      if (!shares.empty() && edge < previous) {
         detail::fail("edges has ", edge, " after ", previous, "; expected ascending values");
+      }
       shares.push_back(share_up_to(previous = edge));
     }
     shares.push_back(1);
@@ -262,8 +264,9 @@ class QuantileSketch {
   }
 
   [[nodiscard]] T quantile_in(const Cumulative& table, double share) const {
-    if (detail::checked_non_negative("share", share) > 1)
+    if (detail::checked_non_negative("share", share) > 1) {
       detail::fail("share is ", share, "; expected a number from 0 to 1");
+    }
     const auto found = std::ranges::lower_bound(table, share, {}, &Cumulative::value_type::second);
     if (share == 1 || found == table.end()) return max();
     return share == 0 ? min() : found->first;

@@ -25,8 +25,9 @@ double shift_yardstick(const ClusterSums& sums, Rows<Scalar> centers) {
   for (std::size_t j = 0; j < centers.columns; ++j) {
     double mean = 0;
     for (std::size_t c = 0; c < centers.count; ++c) {
-      if (sums.members(c) > 0)
+      if (sums.members(c) > 0) {
         mean += sums.weight(c) / weight * (centers[c][j] + sums.mean_offset(c, j));
+      }
     }
     for (std::size_t c = 0; c < centers.count; ++c) {
       if (sums.members(c) == 0) continue;

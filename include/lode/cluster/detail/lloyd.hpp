@@ -63,8 +63,9 @@ class Lloyd {
   double step(Sums mode) {
     std::vector<double> shifts(clusters_);
     const double jumps = refill_empty_clusters();
-    for (std::size_t c = 0; c < clusters_; ++c)
+    for (std::size_t c = 0; c < clusters_; ++c) {
       shifts[c] = sums_.move_to_mean(c, row_of(centers_, c));
+    }
     const double squared_shift = std::accumulate(shifts.begin(), shifts.end(), jumps);
     if (jumps > 0) {
       restart();
@@ -229,8 +230,9 @@ class Lloyd {
       for (std::size_t row = blocks_[block].first; row < blocks_[block].end(); ++row) {
         const Scalar* center = center_rows()[static_cast<std::size_t>(labels_[row])];
         const double key = -squared_distance(data_.rows[row], center, data_.rows.columns);
-        if (key >= (heap.size() < count ? 0 : heap.front().first) || data_.weight(row) == 0)
+        if (key >= (heap.size() < count ? 0 : heap.front().first) || data_.weight(row) == 0) {
           continue;
+        }
         heap.emplace_back(key, row);
         std::ranges::push_heap(heap);
         if (heap.size() <= count) continue;

@@ -41,8 +41,9 @@ Frame<Scalar> frame_around(Rows<Scalar> centers, double magnitude) {
   Frame<Scalar> frame{std::vector<Scalar>(centers.columns), Frame<Scalar>::scale_for(magnitude)};
   std::vector<Scalar> some(std::min<std::size_t>(centers.count, 31));
   for (std::size_t j = 0; j < centers.columns; ++j) {
-    for (std::size_t i = 0; i < some.size(); ++i)
+    for (std::size_t i = 0; i < some.size(); ++i) {
       some[i] = centers[i * centers.count / some.size()][j];
+    }
     const auto middle = some.begin() + std::ssize(some) / 2;
     std::nth_element(some.begin(), middle, some.end());
     frame.origin[j] = *middle;
@@ -78,8 +79,9 @@ class NearestCenter {
     if (columns * sizeof(Scalar) <= 16 || columns > IntegerScreen<Scalar>::most_columns) return;
     if (centers.count * sizeof(Scalar) <= 32) return;
     products_.emplace(centers, frame);
-    if (simd::pair_products_pay && columns >= 16 && centers.count >= 32)
+    if (simd::pair_products_pay && columns >= 16 && centers.count >= 32) {
       integers_.emplace(*products_);
+    }
   }
 
   NearestCenter(const NearestCenter&) = delete;
@@ -98,8 +100,9 @@ class NearestCenter {
     if (integers_) indices = apply(*integers_, rows, indices, work, answers);
     if (products_) indices = apply(*products_, rows, indices, work, answers);
     indices = apply(direct_, rows, indices, work, answers);
-    for (const std::uint32_t index : indices)
+    for (const std::uint32_t index : indices) {
       answers.set(index, nearest_directly(centers_, rows[index]), 0);
+    }
   }
 
  private:
@@ -150,8 +153,9 @@ class NearestCenter {
       for (std::size_t i = 0; i + simd::lanes<float> <= width; i += simd::lanes<float>) {
         answers.set_batch(chosen[0] + i, &labels[i], &margins[i]);
       }
-      for (std::size_t i = width - width % simd::lanes<float>; i < width; ++i)
+      for (std::size_t i = width - width % simd::lanes<float>; i < width; ++i) {
         answers.set(chosen[i], labels[i], margins[i]);
+      }
     } else {
       for (std::size_t i = 0; i < count; ++i) answers.set(chosen[i], labels[i], margins[i]);
     }
@@ -180,8 +184,9 @@ struct alignas(cache_line) SearchWorkspace {
 
   std::span<std::uint32_t> all_of(std::size_t count) {
     indices.resize(round_up(count, simd::lanes<std::uint32_t>));
-    for (std::uint32_t i = 0; i < count; i += simd::lanes<std::uint32_t>)
+    for (std::uint32_t i = 0; i < count; i += simd::lanes<std::uint32_t>) {
       simd::ascending(i).store_unaligned(&indices[i]);
+    }
     return {indices.data(), count};
   }
 

@@ -53,8 +53,9 @@ class Seeding {
         others_((1 + trials_) * rows_.columns),
         panels_(threads_) {
     const double heaviest = data.weights.empty() ? 1 : std::ranges::max(data.weights);
-    for (std::size_t i = 0; i < rows_.count; ++i)
+    for (std::size_t i = 0; i < rows_.count; ++i) {
       weights_[i] = static_cast<Scalar>(data.weight(i) / heaviest);
+    }
   }
 
   Matrix<Scalar> choose_centers(Random& random) && {
@@ -91,8 +92,9 @@ class Seeding {
   };
 
   void set_other(std::size_t slot, std::size_t row) {
-    for (std::size_t j = 0; j < rows_.columns; ++j)
+    for (std::size_t j = 0; j < rows_.columns; ++j) {
       others_[slot * rows_.columns + j] = frame_(rows_[row][j], j);
+    }
   }
 
   std::size_t draw_row(std::size_t winner, Random& random) {

@@ -124,8 +124,9 @@ std::vector<Split<Scalar>> promising_splits(const Lloyd<Scalar>& lloyd, Rows<Sca
   }
   std::vector<Split<Scalar>> splits(means.count);
   parallel_for(means.count, lloyd.threads(), [&](std::size_t c, std::size_t) {
-    if (members[c].size() >= 2)
+    if (members[c].size() >= 2) {
       splits[c] = best_split<Scalar>(lloyd.data(), members[c], means[c], needed);
+    }
     splits[c].cluster = c;
   });
   std::ranges::sort(splits, {},

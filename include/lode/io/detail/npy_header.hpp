@@ -84,9 +84,10 @@ struct Half {
     const auto fraction = static_cast<T>(bits & 1023U);
     T magnitude =
         exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
-    if (exponent == 31)
+    if (exponent == 31) {
       magnitude =
           fraction == 0 ? std::numeric_limits<T>::infinity() : std::numeric_limits<T>::quiet_NaN();
+    }
     return bits >> 15U != 0 ? -magnitude : magnitude;
   }
 };
@@ -111,11 +112,13 @@ void read_npy_values(std::istream& in, const NpyHeader& header, std::span<Scalar
   visit_npy_type(header, [&]<class Stored>(Stored) {
     const auto read_into = [&](void* to, std::size_t count) {
       const std::size_t bytes = count * sizeof(Stored);
-      if (read_some(in, static_cast<char*>(to), bytes) < bytes)
+      if (read_some(in, static_cast<char*>(to), bytes) < bytes) {
         fail("the .npy file is cut short: it has fewer values than its shape says");
+      }
     };
-    if (std::same_as<Stored, Scalar> && !header.big_endian)
+    if (std::same_as<Stored, Scalar> && !header.big_endian) {
       return read_into(values.data(), values.size());
+    }
     Buffer<std::array<char, sizeof(Stored)>> chunk(std::min<std::size_t>(values.size(), 8192));
     for (std::size_t first = 0; first < values.size(); first += chunk.size()) {
       chunk.resize(std::min(chunk.size(), values.size() - first));

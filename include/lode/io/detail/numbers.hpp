@@ -40,8 +40,9 @@ inline std::optional<double> parse_standard(std::string_view text) {
   double value = 0;
   const auto [end, code] = std::from_chars(text.data(), text.data() + text.size(), value);
   if (end != text.data() + text.size()) return std::nullopt;
-  if (code == std::errc::result_out_of_range && text.find('-', 1) != std::string_view::npos)
+  if (code == std::errc::result_out_of_range && text.find('-', 1) != std::string_view::npos) {
     return 0.0;
+  }
   if (code != std::errc{} || !is_finite(value)) return std::nullopt;
   return value;
 }
@@ -114,8 +115,9 @@ inline constexpr auto powers_of_ten = [] {
   }
   const std::size_t digits = text.size() - all.marks;
   if (!all.valid || all.marks > 1 || digits == 0 || digits > 19 ||
-      !divide_exactly(all.value, all.places, value))
+      !divide_exactly(all.value, all.places, value)) {
     return false;
+  }
   value =
       std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) | std::uint64_t{negative} << 63U);
   return true;
@@ -149,8 +151,9 @@ inline std::optional<double> parse_number(std::string_view text, char decimal_ma
   for (std::size_t group = leading_digits();; group = 3) {
     plain += text.substr(0, group);
     text.remove_prefix(group);
-    if (!may_group || !remove_prefix(text, {other_mark, " ", "'", no_break_space, narrow_space}))
+    if (!may_group || !remove_prefix(text, {other_mark, " ", "'", no_break_space, narrow_space})) {
       break;
+    }
     if (leading_digits() != 3) return std::nullopt;
   }
   if (text.starts_with('-') || text.find(other_mark) != std::string_view::npos) return std::nullopt;

@@ -132,8 +132,9 @@ class RecordSplitter {
   template <class... Chars>
   [[gnu::always_inline]] static const char* find_any(const char* from, Chars... wanted) {
     for (;; from += 64) {
-      if (const std::uint64_t found = simd::find_bytes(from, wanted...))
+      if (const std::uint64_t found = simd::find_bytes(from, wanted...)) {
         return from + std::countr_zero(found);
+      }
     }
   }
 

@@ -35,8 +35,9 @@ class TableLayout {
     if (rows_.empty()) return;
     std::size_t used = 0;
     for (const SampledRecord& record : rows_) {
-      if (record.cells.size() == sample_.width || record.cells.size() + 1 == sample_.width)
+      if (record.cells.size() == sample_.width || record.cells.size() + 1 == sample_.width) {
         used = std::max(used, record.used_width());
+      }
     }
     columns.resize(used == 0 ? sample_.width : used);
     classify_columns();
@@ -44,9 +45,10 @@ class TableLayout {
       align_header();
       find_header(header);
     }
-    if (!has_header)
+    if (!has_header) {
       skip_titles(
           std::ranges::find_if(rows_, [&](const auto& r) { return fits(r) && !r.is_comment(); }));
+    }
     if (has_header && header == Header::detect && !rows_.empty() && is_units_row(rows_.front())) {
       notes.push_back(
           concat("line ", rows_.front().line, " holds units or headings, and is skipped"));
@@ -81,8 +83,9 @@ class TableLayout {
       return std::ranges::any_of(counts, std::identity{});
     };
     std::string marks(columns.size(), 0);
-    if (sample_.separator == ',' || (any(points) && !any(commas)))
+    if (sample_.separator == ',' || (any(points) && !any(commas))) {
       marks.assign(columns.size(), '.');
+    }
     if (sample_.separator == ';' && any(commas) && !any(points)) marks.assign(columns.size(), ',');
     for (std::size_t j = 0; j < marks.size(); ++j) {
       if (points[j] + commas[j] > 0) marks[j] = points[j] >= commas[j] ? '.' : ',';
@@ -151,8 +154,9 @@ class TableLayout {
   void align_header() {
     const auto first = std::ranges::find_if(
         sample_.records, [&](const auto& r) { return fits(r) && !r.is_comment(); });
-    if (first == sample_.records.begin() || first == sample_.records.end() || !is_data(*first))
+    if (first == sample_.records.begin() || first == sample_.records.end() || !is_data(*first)) {
       return;
+    }
     std::vector<std::string>& names = (first - 1)->cells;
     const bool counts_rows = first->cells[0] == "1" && first + 1 != sample_.records.end() &&
                              (first + 1)->cells[0] == "2";
@@ -194,28 +198,34 @@ class TableLayout {
     auto best = rows_.end();
     for (auto record = rows_.begin(); record != data; ++record) {
       if (distinct_names(*record) == 0 ||
-          (data != rows_.end() && count_in_numeric(*record, is_word) == 0))
+          (data != rows_.end() && count_in_numeric(*record, is_word) == 0)) {
         continue;
-      if (best != rows_.end() && 2 * distinct_names(*best) > columns.size() && record > best + 1)
+      }
+      if (best != rows_.end() && 2 * distinct_names(*best) > columns.size() && record > best + 1) {
         break;
+      }
       if (best == rows_.end() || best->is_comment() ||
-          distinct_names(*record) > distinct_names(*best))
+          distinct_names(*record) > distinct_names(*best)) {
         best = record;
-      if (names_all(*best) || (data == rows_.end() && 2 * distinct_names(*best) > columns.size()))
+      }
+      if (names_all(*best) || (data == rows_.end() && 2 * distinct_names(*best) > columns.size())) {
         break;
+      }
     }
     if (mode == Header::detect && best != rows_.end() && data != rows_.end() && data > best + 1 &&
         (data - 1)->line > (data - 2)->line + 1 && names_all(*(data - 1))) {
       fail("line ", best->line, " and line ", (data - 1)->line,
            " both look like the header; if the first is not, skip it");
     }
-    if (mode == Header::detect && best != rows_.end() && data != rows_.end())
+    if (mode == Header::detect && best != rows_.end() && data != rows_.end()) {
       refuse_mistyped_row(*best);
+    }
     if (best == rows_.end() && mode == Header::present) best = data;
     if (best == rows_.end()) return;
     skip_titles(best);
-    for (std::size_t j = 0; j < columns.size(); ++j)
+    for (std::size_t j = 0; j < columns.size(); ++j) {
       columns[j].name = trimmed(rows_.front().cells[j]);
+    }
     if (columns[0].name.starts_with("# ")) columns[0].name.erase(0, 2);
     has_header = true;
     rows_ = rows_.subspan(1);
@@ -248,8 +258,9 @@ class TableLayout {
     if (!fits(record) || count_in_numeric(record, looks_numeric) > 0) return false;
     for (std::size_t j = 0; j < columns.size(); ++j) {
       const std::string& cell = record.cells[j];
-      if (columns[j].kind != ColumnKind::numbers && !dash_or_nothing(cell) && !in_brackets(cell))
+      if (columns[j].kind != ColumnKind::numbers && !dash_or_nothing(cell) && !in_brackets(cell)) {
         return false;
+      }
     }
     return count_in_numeric(record, is_unit) >= 2 || count_in_numeric(record, in_brackets) >= 1 ||
            std::ranges::all_of(record.cells, dash_or_nothing);
@@ -285,9 +296,10 @@ class TableLayout {
                              first, [](double a, double b) { return b != a + 1; }) == first.end() &&
                          (first[0] == 0 || (first[0] == 1 && columns.size() > 3)) &&
                          count_in_numeric(rows_[1], has_fraction) >= 2;
-    if (years || indices)
+    if (years || indices) {
       fail("line ", rows_[0].line, " has numbers from ", first[0],
            " that may be headings; say whether it is a header");
+    }
   }
 
   TableSample sample_;

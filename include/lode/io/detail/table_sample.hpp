@@ -59,8 +59,9 @@ inline TableSample sample_table(const TextWindow& window, char separator, std::s
   const std::string_view text = window.text();
   for (std::size_t offset = 0; offset < text.size() && sample.voters < most_records;
        offset += splitter.bytes()) {
-    if (splitter.split(text.substr(offset), window.complete()) != RecordSplitter::Outcome::record)
+    if (splitter.split(text.substr(offset), window.complete()) != RecordSplitter::Outcome::record) {
       break;
+    }
     if (!is_empty_record(splitter.cells())) {
       sample.records.push_back({{splitter.cells().begin(), splitter.cells().end()}, offset, line});
       if (sample.voters > 0 || !sample.records.back().is_comment()) {
@@ -102,8 +103,9 @@ inline char detect_separator(const TextWindow& window, std::size_t line, char de
   for (const char separator : {'\t', ';', ',', '|', blank_separator}) {
     TableSample sample = sample_table(window, separator, line, 100);
     if (sample.width < 2 || 2 * sample.agreeing < sample.voters) continue;
-    if (separator == blank_separator ? blanks_win(sample, best) : sample.agreeing > best.agreeing)
+    if (separator == blank_separator ? blanks_win(sample, best) : sample.agreeing > best.agreeing) {
       best = std::move(sample);
+    }
   }
   if (best.separator == ',' && best.width == 2) {
     // One heading over "1,5" and "2,25" is a column of decimal commas, or a title over two columns.

@@ -137,8 +137,9 @@ class Panel {
     }
     for (std::size_t i = safe; i < (safe > 0 ? count : width); ++i) {
       const Scalar* const row = rows[chosen[std::min(i, count - 1)]];
-      for (std::size_t j = 0; j < rows.columns; ++j)
+      for (std::size_t j = 0; j < rows.columns; ++j) {
         words_[j * width + i] = static_cast<Word>(frame(row[j], j));
+      }
     }
   }
 
@@ -149,8 +150,9 @@ class Panel {
     constexpr std::size_t half = std::max<std::size_t>(side / 2, 2);
     constexpr std::size_t quarter = std::max<std::size_t>(side / 4, 2);
     std::size_t column = 0;
-    for (; column + half < rows.columns; column += side)
+    for (; column + half < rows.columns; column += side) {
       pack_columns<side>(rows, chosen, lane, column, frame);
+    }
     if (column + quarter < rows.columns) {
       pack_columns<half>(rows, chosen, lane, column, frame);
     } else if (column < rows.columns) {

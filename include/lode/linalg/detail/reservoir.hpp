@@ -28,9 +28,10 @@ class Reservoir {
 
   void add(Rows<Scalar> block) {
     columns_ = block.columns;
-    if (seen_ == 0)
+    if (seen_ == 0) {
       require_memory("the sample of rows",
                      static_cast<double>(capacity_ * columns_ * sizeof(Scalar)));
+    }
     const std::size_t end = seen_ + block.count;
     values_.resize(std::min(end, capacity_) * columns_);
     for (std::size_t row = seen_; row < std::min(end, capacity_); ++row) {

@@ -195,8 +195,9 @@ template <Real A, Real B, class Visit>
   for (; j + simd::lanes<double> <= columns; j += simd::lanes<double>) {
     visit(j, simd::load_as<double>(a + j) - simd::load_as<double>(b + j));
   }
-  if (j < columns)
+  if (j < columns) {
     visit(j, simd::load_first(a + j, columns - j) - simd::load_first(b + j, columns - j));
+  }
 }
 
 /// Summed directly, in double. This defines which of two rows is nearer.

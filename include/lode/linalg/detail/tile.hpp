@@ -72,8 +72,9 @@ template <class Term, std::size_t Height, class Word, class Finish>
   LODE_UNROLL
   for (std::size_t b = 0; b < panel_batches; ++b) {
     LODE_UNROLL
-    for (std::size_t r = 0; r < Height; ++r)
+    for (std::size_t r = 0; r < Height; ++r) {
       finish(first + r, b, simd::to_batch<Word>(sums[r][b].lanes));
+    }
   }
 }
 

@@ -67,8 +67,9 @@ class BandTable {
   };
 
   void link(std::uint32_t id) {
-    if (links_[id].key != no_key)
+    if (links_[id].key != no_key) {
       links_[id].next = std::exchange(heads_[links_[id].key & (heads_.size() - 1)], id);
+    }
   }
 
   Buffer<std::uint32_t> heads_ = Buffer<std::uint32_t>(16, none);

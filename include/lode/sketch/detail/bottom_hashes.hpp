@@ -121,8 +121,9 @@ class BottomHashes {
                              (ours < hashes_.size() && hashes_[ours] <= ascending[theirs]);
       const std::uint64_t hash = from_ours ? hashes_[ours] : ascending[theirs];
       std::uint64_t count = from_ours ? copies_[ours++] : 0;
-      for (; theirs < ascending.size() && ascending[theirs] == hash; ++theirs)
+      for (; theirs < ascending.size() && ascending[theirs] == hash; ++theirs) {
         count += copies_at(theirs);
+      }
       hashes.push_back(hash);
       copies.push_back(static_cast<std::uint32_t>(std::min<std::uint64_t>(count, min_copies_)));
       frequent += count >= min_copies_ ? 1 : 0;

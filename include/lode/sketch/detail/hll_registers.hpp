@@ -38,8 +38,9 @@ class HllRegisters {
   [[nodiscard]] Ranks dense_ranks() const { return dense_; }
 
   [[gnu::always_inline]] void insert(Hash128 hash) {
-    if (is_sparse()) [[unlikely]]
+    if (is_sparse()) [[unlikely]] {
       return raise(Coupon::of(hash));
+    }
     std::uint8_t& stored = dense_[hash.low & (dense_.size() - 1)];
     stored = std::max(stored, Coupon::rank_of(hash.high));
   }

@@ -68,11 +68,13 @@ class IndexDecoder {
     for (std::size_t place = 0; place < rows * buckets_; ++place) {
       const double* const sums = &sums_[place * sums_a_bucket];
       std::uint64_t index = 0;
-      for (unsigned bit = 0; bit < 64; ++bit)
+      for (unsigned bit = 0; bit < 64; ++bit) {
         index |= std::uint64_t{std::abs(sums[bit]) > std::abs(sums[64] - sums[bit])} << bit;
+      }
       if (sums[64] != 0 &&
-          hashes_[place / buckets_](Powers(hash_of(index)), buckets_).bucket == place % buckets_)
+          hashes_[place / buckets_](Powers(hash_of(index)), buckets_).bucket == place % buckets_) {
         found.push_back(index);
+      }
     }
     std::ranges::sort(found);
     found.erase(std::ranges::unique(found).begin(), found.end());

@@ -75,8 +75,9 @@ class ItemTable {
       for (std::size_t slot = hash & mask;; slot = (slot + 1) & mask) {
         const std::size_t is_new = slots[slot] == 0 ? 1 : 0;
         const std::size_t entry = slots[slot] | (next & -is_new);
-        if (tallies[entry].hash != hash) [[unlikely]]
+        if (tallies[entry].hash != hash) [[unlikely]] {
           continue;
+        }
         if constexpr (!is_number) {
           if (is_new == 1) {
             items[entry] = keys[i];

@@ -92,8 +92,9 @@ class KllLevels {
     const std::size_t height = in.get_within<std::uint8_t>("height", 1, 63);
     for (std::size_t h = 0; h < height; ++h) {
       const std::vector<T> values = in.get_counted<T>();
-      if (std::ranges::any_of(values, is_nan<T>) || !std::ranges::is_sorted(values))
+      if (std::ranges::any_of(values, is_nan<T>) || !std::ranges::is_sorted(values)) {
         fail("the saved level ", h, " is not in order");
+      }
       loaded.add_sorted(h, values);
     }
     return loaded;
@@ -106,8 +107,9 @@ class KllLevels {
     levels_.resize(height);
     capacities_.resize(height);
     total_capacity_ = 0;
-    for (std::size_t h = 0; h < height; ++h)
+    for (std::size_t h = 0; h < height; ++h) {
       total_capacity_ += capacities_[h] = kll_capacity(k_, height - 1 - h);
+    }
   }
 
   /// Promotes every other value. If their number is odd, the smallest stays.

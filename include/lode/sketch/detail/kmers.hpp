@@ -31,8 +31,9 @@ inline void encode_bases(std::string_view bases, std::uint8_t* codes) {
     const Bytes upper = simd::load(static_cast<const std::uint8_t*>(from)) & Bytes(0xDF);
     Bytes code(4);
     std::uint8_t next = 0;
-    for (const std::uint8_t letter : std::array<std::uint8_t, 4>{'A', 'C', 'G', 'T'})
+    for (const std::uint8_t letter : std::array<std::uint8_t, 4>{'A', 'C', 'G', 'T'}) {
       code = simd::select(upper == Bytes(letter), Bytes(next++), code);
+    }
     code.store_unaligned(to);
   };
   std::size_t i = 0;
@@ -91,8 +92,9 @@ class RollingScanner {
       const KmerWords hashes = hash_packed(xsimd::min(forward, reverse), hasher);
       const std::uint64_t whole = simd::to_bits(unknown == KmerWords(0));
       valid += static_cast<std::size_t>(std::popcount(whole));
-      if (const std::uint64_t chosen = whole & simd::to_bits(hashes <= KmerWords(limit)))
+      if (const std::uint64_t chosen = whole & simd::to_bits(hashes <= KmerWords(limit))) {
         kept = simd::compress(kept, hashes, chosen);
+      }
     }
     return {{hashes_.data(), kept}, valid};
   }

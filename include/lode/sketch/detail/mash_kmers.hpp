@@ -121,12 +121,14 @@ class MashScanner {
     for (std::size_t group = 0; group < count; group += Bytes::size) {
       std::array<KmerWords, 8> hashes;
       LODE_UNROLL
-      for (std::size_t offset = 0; offset < 8; ++offset)
+      for (std::size_t offset = 0; offset < 8; ++offset) {
         hashes[offset] = hash_batch(start + group + offset, k, seed);
+      }
       for (std::size_t offset = 0; offset < std::min<std::size_t>(8, count - group); ++offset) {
         const std::uint64_t small = simd::to_bits(hashes[offset] <= KmerWords(limit));
-        if (small == 0) [[likely]]
+        if (small == 0) [[likely]] {
           continue;
+        }
         const std::size_t lanes_in_run =
             std::min(KmerWords::size, divide_up(count - group - offset, 8));
         kept = simd::compress(kept, hashes[offset], small & ((1U << lanes_in_run) - 1));

@@ -76,8 +76,9 @@ inline double median_of(std::span<double> values) {
   // Without branches, which on so few values would mostly be mispredicted.
   for (std::size_t end = 1; end < values.size(); ++end) {
     double rising = values[end];
-    for (double& value : values.first(end))
+    for (double& value : values.first(end)) {
       rising = std::max(std::exchange(value, std::min(value, rising)), rising);
+    }
     values[end] = rising;
   }
   return (values[(values.size() - 1) / 2] + values[values.size() / 2]) / 2;
@@ -105,8 +106,9 @@ inline SignedShape smallest_signed_table(double spread, double delta) {
   };
   std::size_t rows = 1;
   while (rows < most_signed_rows && width_for(rows + 2) * static_cast<double>(rows + 2) <
-                                        width_for(rows) * static_cast<double>(rows))
+                                        width_for(rows) * static_cast<double>(rows)) {
     rows += 2;
+  }
   return {to_integer(width_for(rows)), rows};
 }
 
@@ -165,8 +167,9 @@ class SignedTable {
       const std::size_t end = (row + 1) * width_;
       std::size_t i = row * width_;
       Batch in_lanes(0);
-      for (; i + Batch::size <= end; i += Batch::size)
+      for (; i + Batch::size <= end; i += Batch::size) {
         in_lanes = xsimd::fma(simd::load(&counters_[i]), simd::load(&other.counters_[i]), in_lanes);
+      }
       double total = simd::sum(in_lanes);
       for (; i < end; ++i) total += counters_[i] * other.counters_[i];
       return total;
@@ -183,8 +186,9 @@ class SignedTable {
     }
     const Powers index(hash);
     std::array<std::size_t, most_signed_rows> buckets{};
-    for (std::size_t row = 0; row < depth(); ++row)
+    for (std::size_t row = 0; row < depth(); ++row) {
       buckets[row] = hashes_[row](index, width_).bucket;
+    }
     double worst = 0;
     for (auto left = static_cast<std::size_t>(decoys); left > 0; --left) {
       worst = std::max(worst, std::abs(median_over_rows([&](std::size_t row) {

@@ -39,8 +39,9 @@ void sort_block(std::span<T> block) {
   T* const values = block.data();
   const std::size_t size = block.size();
   const auto reversed = [](simd::Batch<T> batch) { return simd::swap_lanes<lanes - 1>(batch); };
-  for (std::size_t i = 0; i < size; i += lanes)
+  for (std::size_t i = 0; i < size; i += lanes) {
     sort_lanes<lanes>(simd::load(values + i)).store_unaligned(values + i);
+  }
   for (std::size_t run = 2 * lanes; run <= size; run *= 2) {
     for (std::size_t distance = run / 2; distance >= lanes; distance /= 2) {
       // The first step of a merge compares each half with the mirror image of the other.

@@ -17,8 +17,9 @@
 namespace lode::inline LODE_ISA::detail {
 
 inline double checked_change(double change) {
-  if (!is_usable(change))
+  if (!is_usable(change)) {
     fail("change is ", change, "; expected a finite number of magnitude at most ", largest_value);
+  }
   return change;
 }
 
@@ -45,8 +46,9 @@ class TurnstileUpdates {
       for (const auto& pair : updates) checked_change(static_cast<double>(std::get<1>(pair)));
     }
     derived().add_many([&](auto add) {
-      for (const auto& pair : updates)
+      for (const auto& pair : updates) {
         add(std::get<0>(pair), checked_change(static_cast<double>(std::get<1>(pair))));
+      }
     });
   }
 
