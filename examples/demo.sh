@@ -49,4 +49,15 @@ for percent in 0 1 5; do
 done
 show lode-sketch genomes mutated-{0,1,5}-percent.fasta
 
+family "Graphs" lode-graph
+show lode-graph generate preferential -n 1000000 --degree 10 --output web.lode
+show lode-graph stats web.lode --plot degrees.svg
+rm web.lode
+(cd "$source_dir/include" && grep -r '^#include <lode/' lode) | sed 's/:#include </ /; s/>.*//' >includes.txt
+show lode-graph pagerank includes.txt -n 5
+show lode-graph communities includes.txt -n 5 --plot communities.svg
+printf '%s\n' home,away,home_score,away_score Rock,Scissors,3,0 Scissors,Paper,2,1 Paper,Rock,2,1 Rock,Twig,5,0 >matches.csv
+show lode-graph rank matches.csv
+show lode-graph threshold --plot thresholds.svg
+
 printf '\nThe results and plots are in %s, and the programs in %s.\n' "$PWD" "$build_dir/bin"

@@ -3,6 +3,8 @@
 
 #include <lode/cluster.hpp>
 #include <lode/core.hpp>
+#include <lode/graph.hpp>
 #include <lode/io.hpp>
 #include <lode/linalg.hpp>
+#include <lode/sat.hpp>
 #include <lode/sketch.hpp>

@@ -43,6 +43,8 @@ std::string with_flag(const std::string& message) {
       {"whether it is a header", "--header or --no-header"},
       {"skip it", "--skip-lines"},
       {"drop the rows", "--drop-missing, --columns"},
+      {"ignore the weights", "--unweighted"},
+      {"choose the columns", "--columns"},
       {"saved hasher", "--hasher"}};
   for (const auto& [remedy, flag] : flags) {
     if (message.find(remedy) != std::string::npos) return fmt::format("{} ({})", message, flag);
@@ -72,6 +74,25 @@ void Command::inputs(const std::string& name, int least, int most, const std::st
 
 void Command::option(const std::string& names, Value value, const std::string& help) {
   add_value(*app_, names, value, help)->capture_default_str();
+}
+
+void Command::optional(const std::string& names, Value value, const std::string& help) {
+  add_value(*app_, names, value, help);
+}
+
+void Command::repeated(const std::string& names, std::vector<std::string>& values,
+                       const std::string& help) {
+  app_->add_option(names, values, help)->allow_extra_args(false);
+}
+
+void Command::add_choice(const std::string& names, std::vector<std::string> words,
+                         const std::string& help, std::function<void(std::ptrdiff_t)> choose) {
+  const auto take = [words, choose = std::move(choose)](const std::string& word) {
+    choose(std::ranges::find(words, word) - words.begin());
+  };
+  app_->add_option_function<std::string>(names, take, help)
+      ->transform(CLI::IsMember(std::move(words), CLI::ignore_case))
+      ->required(!names.starts_with('-'));
 }
 
 void Command::numbers(const std::string& names, std::vector<double>& values,
@@ -156,12 +177,15 @@ void Command::table_layout(lode::TableOptions& table) {
       ->group(group);
 }
 
-void Command::table_numbers(lode::TableOptions& table) {
-  app_->add_option(
-          "-c,--columns", static_cast<std::vector<std::string>&>(table.columns),
-          "Names, numbers from 1 or ranges, as in age,3,5-7 (default: all that hold numbers)")
+void Command::columns(lode::TableOptions& table, const std::string& help) {
+  app_->add_option("-c,--columns", static_cast<std::vector<std::string>&>(table.columns), help)
       ->delimiter(',')
       ->allow_extra_args(false);
+}
+
+void Command::table_numbers(lode::TableOptions& table) {
+  columns(table,
+          "Names, numbers from 1 or ranges, as in age,3,5-7 (default: all that hold numbers)");
   app_->add_flag_callback(
       "--drop-missing", [&table] { table.missing = lode::Missing::drop_row; },
       "Leave out rows with a missing cell");

@@ -47,6 +47,18 @@ class Command {
   /// The files to read. If `most` is -1 there may be any number.
   void inputs(const std::string& name, int least, int most, const std::string& help);
   void option(const std::string& names, Value value, const std::string& help);
+  /// An option with no default to show.
+  void optional(const std::string& names, Value value, const std::string& help);
+  /// An option that takes one value each time that it is given.
+  void repeated(const std::string& names, std::vector<std::string>& values,
+                const std::string& help);
+  /// One of a few words. The value is its place among them.
+  template <class Enum>
+  void choice(const std::string& names, Enum& value, std::vector<std::string> words,
+              const std::string& help) {
+    add_choice(names, std::move(words), help,
+               [&value](std::ptrdiff_t place) { value = static_cast<Enum>(place); });
+  }
   /// A list with commas.
   void numbers(const std::string& names, std::vector<double>& values, const std::string& help);
   void required(const std::string& names, Value value, const std::string& help);
@@ -59,6 +71,7 @@ class Command {
   void seed_and_threads();
   /// The options that say how a table is laid out.
   void table_layout(lode::TableOptions& table);
+  void columns(lode::TableOptions& table, const std::string& help);
   /// `--columns` and `--drop-missing`, for commands that read a matrix.
   void table_numbers(lode::TableOptions& table);
 
@@ -66,6 +79,9 @@ class Command {
   Command add_subcommand(const std::string& name, const std::string& summary,
                          const std::string& example, CommonOptions& common,
                          std::function<void()> run);
+
+  void add_choice(const std::string& names, std::vector<std::string> words, const std::string& help,
+                  std::function<void(std::ptrdiff_t)> choose);
 
   CLI::App* app_;
   CommonOptions* common_ = nullptr;

@@ -83,6 +83,6 @@ Input::~Input() = default;
 
 bool Input::at_end() { return buffer_->lookahead().empty(); }
 
-bool Input::starts_with(std::string_view magic) { return buffer_->lookahead().starts_with(magic); }
+std::string_view Input::first_bytes() { return buffer_->lookahead(); }
 
 }  // namespace programs

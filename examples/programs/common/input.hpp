@@ -23,7 +23,8 @@ class Input {
   [[nodiscard]] const std::string& name() const { return name_; }
   std::istream& stream() { return stream_; }
   /// Looks at the first bytes without consuming them.
-  bool starts_with(std::string_view magic);
+  std::string_view first_bytes();
+  bool starts_with(std::string_view magic) { return first_bytes().starts_with(magic); }
 
   bool at_end();
 

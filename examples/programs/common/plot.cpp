@@ -8,6 +8,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <span>
 
 namespace programs {
 namespace {
@@ -44,8 +45,12 @@ class Axis {
     return std::lerp(first_pixel_, last_pixel_, (value - low_) / (high_ - low_));
   }
 
+  /// The axis then holds logarithms, and its ticks show their powers.
+  void show_powers() { powers_ = true; }
+
   /// Multiples of 1, 2 or 5 times a power of ten, with labels just precise enough to differ.
   [[nodiscard]] std::vector<std::pair<double, std::string>> ticks() const {
+    if (powers_) return power_ticks();
     const double rough = (high_ - low_) / 8;
     double step = std::pow(10.0, std::floor(std::log10(rough)));
     step *= *std::ranges::lower_bound(multiples, std::min(rough / step, multiples.back()));
@@ -62,6 +67,19 @@ class Axis {
  private:
   static constexpr std::array multiples{1.0, 2.0, 5.0, 10.0};
 
+  [[nodiscard]] std::vector<std::pair<double, std::string>> power_ticks() const {
+    std::vector<std::pair<double, std::string>> all;
+    for (auto power = std::lround(std::floor(low_)); static_cast<double>(power) <= high_; ++power) {
+      for (const double multiple : std::span(multiples).first(high_ - low_ < 3 ? 3 : 1)) {
+        const double place = static_cast<double>(power) + std::log10(multiple);
+        if (place < low_ || place > high_) continue;
+        all.emplace_back(pixel(place), fmt::format("{:g}", std::pow(10, place)));
+      }
+    }
+    return all;
+  }
+
+  bool powers_ = false;
   double first_pixel_;
   double last_pixel_;
   double low_ = std::numeric_limits<double>::max();
@@ -74,14 +92,23 @@ std::string text_at(double x, double y, const std::string& text,
                      xml_text(text));
 }
 
-/// Opens the picture, and draws its title and its horizontal axis.
-void write_start(const std::string& title, const std::string& x_label, const Axis& x,
-                 std::ostream& out) {
+std::string disc_at(double x, double y, double radius, const char* colour) {
+  return fmt::format("<circle cx='{:.1f}' cy='{:.1f}' r='{:.1f}' fill='{}'/>\n", x, y, radius,
+                     colour);
+}
+
+void open_picture(std::ostream& out, double across = width, double down = height) {
   out << fmt::format(
       "<svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' viewBox='0 0 {0} {1}' "
       "font-family='sans-serif' font-size='12' text-anchor='middle' fill='#222'>\n"
       "<rect width='{0}' height='{1}' fill='white'/>\n",
-      width, height);
+      across, down);
+}
+
+/// Opens the picture, and draws its title and its horizontal axis.
+void write_start(const std::string& title, const std::string& x_label, const Axis& x,
+                 std::ostream& out) {
+  open_picture(out);
   for (const auto& [pixel, label] : x.ticks()) {
     out << fmt::format("<path d='M{:.1f} {}V{}' stroke='#e6e6e6'/>\n", pixel, top, bottom)
         << text_at(pixel, bottom + 18, label);
@@ -126,7 +153,80 @@ std::vector<std::size_t> choose_colours(const ScatterPlot& plot, const Axis& x, 
   return colours;
 }
 
+void write_panel(LinePlot plot, std::ostream& out) {
+  std::vector<PlotPoint> all;
+  for (PlotSeries& series : plot.series) {
+    for (PlotPoint& point : series.points) {
+      if (plot.logarithmic) point = {std::log10(point.x), std::log10(point.y)};
+      all.push_back(point);
+    }
+  }
+  if (all.empty()) all.emplace_back();
+  Axis x({&all}, &PlotPoint::x, left, right);
+  Axis y({&all}, &PlotPoint::y, bottom, top);
+  if (plot.logarithmic) {
+    x.show_powers();
+    y.show_powers();
+  }
+  write_start(plot.title, plot.x_label, x, out);
+  write_vertical_axis(plot.y_label, y, out);
+  const bool rises = all.back().y > all.front().y;
+  for (std::size_t i = 0; i < plot.series.size(); ++i) {
+    const auto& [name, dots, points] = plot.series[i];
+    const char* const colour = palette[i % palette.size()];
+    if (dots) {
+      for (const PlotPoint& point : points)
+        out << disc_at(x.pixel(point.x), y.pixel(point.y), 4, colour);
+    } else {
+      out << fmt::format("<polyline points='{}' fill='none' stroke='{}' stroke-width='2'/>\n",
+                         pixel_list(points, x, y), colour);
+    }
+    out << text_at(
+        rises ? left + 16 : right - 16, top + 24 + 22 * static_cast<double>(i), name,
+        fmt::format("font-size='15' fill='{}' text-anchor='{}'", colour, rises ? "start" : "end"));
+  }
+  out << "</svg>\n";
+}
+
 }  // namespace
+
+void write_svg(const std::vector<LinePlot>& plots, std::ostream& out) {
+  if (plots.size() == 1) return write_panel(plots[0], out);
+  open_picture(out, 2 * width, height * std::ceil(static_cast<double>(plots.size()) / 2));
+  for (std::size_t i = 0; i < plots.size(); ++i) {
+    out << fmt::format("<g transform='translate({} {})'>\n", i % 2 == 0 ? 0 : width,
+                       height * std::floor(static_cast<double>(i) / 2));
+    write_panel(plots[i], out);
+    out << "</g>\n";
+  }
+  out << "</svg>\n";
+}
+
+void write_svg(const NetworkPlot& plot, std::ostream& out) {
+  std::vector<PlotPoint> places(plot.discs.size());
+  std::ranges::transform(plot.discs, places.begin(), &NetworkPlot::Disc::place);
+  const Axis x({&places}, &PlotPoint::x, 40, width - 40);
+  const Axis y({&places}, &PlotPoint::y, height - 30, top + 20);
+  open_picture(out);
+  out << text_at(width / 2, 30, plot.title, "font-size='17'")
+      << fmt::format("<g stroke='#667' stroke-opacity='{}'>\n",
+                     plot.lines.size() > 2000 ? 0.08 : 0.3);
+  for (const auto& [from, to, thickness] : plot.lines) {
+    out << fmt::format("<path d='M{}' stroke-width='{:.1f}'/>\n",
+                       pixel_list({places[from], places[to]}, x, y), thickness);
+  }
+  out << "</g>\n";
+  for (const auto& [place, radius, name] : plot.discs) {
+    out << disc_at(x.pixel(place.x), y.pixel(place.y), radius,
+                   palette[static_cast<std::size_t>(place.group) % palette.size()]);
+  }
+  for (const auto& [place, radius, name] : plot.discs) {
+    if (name.empty()) continue;
+    out << text_at(x.pixel(place.x), y.pixel(place.y) - radius - 3, shortened(name, 24),
+                   "font-size='10'");
+  }
+  out << "</svg>\n";
+}
 
 void write_svg(const BandPlot& plot, std::ostream& out) {
   std::vector<PlotPoint> outline = plot.one_edge;
@@ -175,9 +275,8 @@ void write_svg(const ScatterPlot& plot, std::ostream& out) {
       std::clamp(110 / std::sqrt(static_cast<double>(plot.points.size())), 1.4, 4.0);
   out << "<g fill-opacity='0.65'>\n";
   for (const PlotPoint& point : plot.points) {
-    out << fmt::format("<circle cx='{:.1f}' cy='{:.1f}' r='{:.1f}' fill='{}'/>\n", x.pixel(point.x),
-                       y.pixel(point.y), radius,
-                       palette[colours.at(static_cast<std::size_t>(point.group))]);
+    out << disc_at(x.pixel(point.x), y.pixel(point.y), radius,
+                   palette[colours.at(static_cast<std::size_t>(point.group))]);
   }
   out << "</g>\n";
   const bool numbered = plot.markers.size() <= 60;

@@ -41,6 +41,41 @@ struct BarPlot {
   std::vector<std::pair<std::string, lode::Estimate>> bars = {};
 };
 
+struct PlotSeries {
+  std::string name;
+  bool dots = false;  ///< Otherwise a line.
+  std::vector<PlotPoint> points = {};
+};
+
+struct LinePlot {
+  std::string title;
+  std::string x_label;
+  std::string y_label;
+  bool logarithmic = false;  ///< On both axes.
+  std::vector<PlotSeries> series = {};
+};
+
+/// Discs joined by lines, with no axes.
+struct NetworkPlot {
+  struct Disc {
+    PlotPoint place;
+    double radius;
+    std::string name;
+  };
+  struct Line {
+    std::size_t from;
+    std::size_t to;
+    double width;
+  };
+
+  std::string title;
+  std::vector<Disc> discs = {};
+  std::vector<Line> lines = {};
+};
+
+/// Several plots go two to a row.
+void write_svg(const std::vector<LinePlot>& plots, std::ostream& out);
+void write_svg(const NetworkPlot& plot, std::ostream& out);
 void write_svg(const ScatterPlot& plot, std::ostream& out);
 void write_svg(const BandPlot& plot, std::ostream& out);
 void write_svg(const BarPlot& plot, std::ostream& out);

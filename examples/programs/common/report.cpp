@@ -38,6 +38,10 @@ std::string readable(double number) {
 }
 std::string readable(std::integral auto number) { return fmt::format("{}", number); }
 
+std::string csv_cell(auto number) { return fmt::format("{}", number); }
+
+}  // namespace
+
 std::string csv_cell(const std::string& text) {
   const bool formula = text.find_first_of("=+-@\t\r") == 0;
   if (!formula && text.find_first_of(",\"\r\n") == std::string::npos) return text;
@@ -45,10 +49,6 @@ std::string csv_cell(const std::string& text) {
   for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
   return cell + '"';
 }
-
-std::string csv_cell(auto number) { return fmt::format("{}", number); }
-
-}  // namespace
 
 void write_csv(const Report::Records& records, std::ostream& out) {
   out << fmt::format("{}\n", fmt::join(records.columns, ","));

@@ -46,6 +46,8 @@ class Report {
 };
 
 /// Text that a spreadsheet would take for a formula gets an apostrophe in front.
+std::string csv_cell(const std::string& text);
+
 void write_csv(const Report::Records& records, std::ostream& out);
 
 /// A measure and its bounds, as in "0.25 (95% bounds: 0.2 to 0.31)".

@@ -70,6 +70,12 @@ class IterationMonitor {
   [[nodiscard]] bool tolerates(double residual) const { return residual <= tolerance_; }
   [[nodiscard]] const Convergence& convergence() const { return state_; }
 
+  /// The report of a problem that needed no iteration.
+  [[nodiscard]] Convergence solved_at_once() {
+    state_ = {.converged = true, .reason = StopReason::tolerance};
+    return state_;
+  }
+
   /// `settled` is false when the method has more to do, however small the residual.
   void record(double residual, bool settled = true) {
     ++state_.iterations;

@@ -25,11 +25,39 @@
 
 namespace lode::inline LODE_ISA {
 
+namespace detail {
+
+/// Which lines that start with # or % are skipped, wherever they are.
+enum class Comments : std::uint8_t { none, before_blank, all };
+
+/// `text` is the rest of a TextWindow.
+inline bool is_comment(std::string_view text, Comments kind) {
+  if (!text.starts_with('#') && !text.starts_with('%')) return false;
+  return kind == Comments::all || text.size() == 1 || text[1] == text[0] || is_blank(text[1]) ||
+         is_line_end(text[1]);
+}
+
+struct TableStart {
+  TextWindow window;
+  std::size_t line = 1;
+  Comments comments = Comments::none;
+};
+
+}  // namespace detail
+
 class TableReader {
  public:
   /// `in` must outlive the reader.
   explicit TableReader(std::istream& in, const TableOptions& options = {})
-      : window_(in), splitter_(detail::no_separator), separator_(options.separator) {
+      : TableReader(detail::TableStart{detail::TextWindow(in)}, options) {}
+
+  /// For readers that look at the top of the text themselves.
+  TableReader(detail::TableStart start, const TableOptions& options)
+      : window_(std::move(start.window)),
+        splitter_(detail::no_separator),
+        separator_(options.separator),
+        comments_(start.comments),
+        next_line_(start.line) {
     if (options.decimal_mark != 0 && options.decimal_mark != '.' && options.decimal_mark != ',') {
       detail::fail("decimal_mark is '", options.decimal_mark, "'; expected '.' or ','");
     }
@@ -135,7 +163,8 @@ class TableReader {
   /// A column as messages name it.
   [[nodiscard]] std::string describe_column(std::size_t column) const {
     const std::string& name = columns_[column].name;
-    return detail::concat("column ", column + 1, name.empty() ? "" : " " + detail::excerpt(name));
+    return detail::concat("column ", column + 1, name.empty() ? "" : " ",
+                          name.empty() ? "" : detail::excerpt(name));
   }
 
   /// The rows so far that were blank or held only separators.
@@ -176,6 +205,10 @@ class TableReader {
       // Some text stays ahead, so that a totals row can tell whether it is the last.
       const bool enough = window_.complete() || window_.text().size() > 4096;
       if (window_.complete() && window_.text().empty()) return false;
+      if (comments_ != detail::Comments::none && detail::is_comment(window_.text(), comments_)) {
+        window_.skip_line(next_line_++);
+        continue;
+      }
       const Outcome outcome =
           enough ? splitter_.split(window_.text(), window_.complete()) : Outcome::needs_more_text;
       if (outcome == Outcome::record) [[likely]] {
@@ -266,13 +299,14 @@ class TableReader {
   detail::TextWindow window_;
   detail::RecordSplitter splitter_;
   char separator_;
+  detail::Comments comments_;
   std::string decimal_marks_;  ///< One for each column; 0 until a number proves it.
   std::vector<TableColumn> columns_;
   std::vector<std::string> notes_;
   bool has_header_ = false;
   bool drop_totals_ = false;
   std::size_t line_ = 0;
-  std::size_t next_line_ = 1;
+  std::size_t next_line_;
   std::size_t empty_rows_ = 0;
   std::size_t rows_without_values_ = 0;
 };

@@ -13,8 +13,8 @@
 #include <lode/core/magnitude.hpp>
 #include <lode/core/save.hpp>
 #include <lode/core/simd.hpp>
+#include <lode/core/sorting_network.hpp>
 #include <lode/sketch/detail/kll_levels.hpp>
-#include <lode/sketch/detail/sorting_network.hpp>
 
 #include <algorithm>
 #include <bit>

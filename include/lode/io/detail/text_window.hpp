@@ -42,6 +42,20 @@ class TextWindow {
   [[nodiscard]] bool complete() const { return complete_; }
   void consume(std::size_t count) { start_ += count; }
 
+  /// The next line, whose number this is, without its end.
+  std::string_view peek_line(std::size_t line) {
+    const auto length = [&] {
+      return static_cast<std::size_t>(std::ranges::find_if(text(), is_line_end) - text().begin());
+    };
+    while (!complete_ && length() + 1 >= text().size()) read_more(line);
+    return text().substr(0, length());
+  }
+
+  void skip_line(std::size_t line) {
+    consume(peek_line(line).size());
+    consume(text().starts_with("\r\n") ? 2 : std::min<std::size_t>(text().size(), 1));
+  }
+
   /// Keeps the text not yet consumed, which starts on `line`, and reads at least as much again.
   void read_more(std::size_t line) {
     constexpr std::size_t usual_read = std::size_t{1} << 18U;

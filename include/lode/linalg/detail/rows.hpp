@@ -10,6 +10,7 @@
 #include <lode/core/shuffle.hpp>
 #include <lode/core/simd.hpp>
 #include <lode/linalg/matrix.hpp>
+#include <lode/linalg/vector.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -159,18 +160,6 @@ double checked_magnitude(std::string_view name, Rows<Scalar> rows, Integer threa
                      });
                });
   return largest_magnitude<Scalar>(largest);
-}
-
-template <Number To, NumberVector Vector>
-std::vector<To> to_vector(const Vector& values) {
-  if constexpr (EigenDense<Vector>) {
-    return to_vector<To>(std::span(values.eval().data(), static_cast<std::size_t>(values.size())));
-  } else {
-    std::vector<To> converted;
-    converted.reserve(std::ranges::size(values));
-    for (const auto value : values) converted.push_back(static_cast<To>(value));
-    return converted;
-  }
 }
 
 template <NumberVector Vector>

@@ -1,0 +1,131 @@
+// The curl part of a flow: the least flow, in the weighted norm, with the same sum around every
+// triangle.
+//
+// Conjugate gradients solve B'B c = B'B flow, where B sums around triangles, with the inverse
+// weights as preconditioner. A dense graph has far more triangles than it takes to fix c, so only a
+// few for each edge are kept, and any that the answer then breaks are added.
+#pragma once
+
+#include <lode/core/config.hpp>
+#include <lode/core/convergence.hpp>
+#include <lode/graph/detail/edge_flow.hpp>
+#include <lode/graph/detail/triangle_finder.hpp>
+#include <lode/graph/graph.hpp>
+#include <lode/linalg/conjugate_gradients.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+namespace lode::inline LODE_ISA::detail {
+
+/// The pairs a-b, b-c and a-c of items a < b < c.
+using PairTriangle = std::array<std::uint32_t, 3>;
+
+inline double sum_around(const PairTriangle& pairs, std::span<const double> flow) {
+  return flow[pairs[0]] + flow[pairs[1]] - flow[pairs[2]];
+}
+
+class PairTriangles {
+ public:
+  PairTriangles(const Adjacency& rows, const PairFlows& flows, Integer threads)
+      : oriented_(oriented_by_degree(rows, threads)), pair_of_(oriented_.arcs()) {
+    // Pairs are in order, so they meet each row's arcs in order too.
+    std::vector<std::uint64_t> next(oriented_.offsets.begin(), oriented_.offsets.end());
+    for (std::uint32_t pair = 0; pair < flows.size(); ++pair) {
+      const Node first = flows[pair].first;
+      const bool forward = next[first] < oriented_.offsets[first + 1] &&
+                           oriented_.targets[next[first]] == flows[pair].second;
+      pair_of_[next[forward ? first : flows[pair].second]++] = pair;
+    }
+  }
+
+  template <class Visit>
+  void for_each(Visit visit) const {
+    TriangleFinder finder;
+    for (Node node = 0; node < oriented_.nodes(); ++node) {
+      finder.for_each_at(oriented_, node, [&](std::size_t i, std::size_t j, std::size_t k) {
+        const std::uint32_t x = pair_of_[i];
+        const std::uint32_t y = pair_of_[j];
+        const std::uint32_t z = pair_of_[k];
+        const std::uint32_t ab = std::min({x, y, z});
+        const std::uint32_t bc = std::max({x, y, z});
+        visit(PairTriangle{ab, bc, x ^ y ^ z ^ ab ^ bc});
+      });
+    }
+  }
+
+ private:
+  Adjacency oriented_;
+  Buffer<std::uint32_t> pair_of_;
+};
+
+class CurlProjection {
+ public:
+  CurlProjection(const PairTriangles& triangles, const PairFlows& flows)
+      : triangles_(&triangles), flows_(&flows) {}
+
+  /// Sums around triangles that are below `negligible` count as 0.
+  Solution project(std::span<const double> flow, double negligible, const SolverOptions& options) {
+    const auto unweight = [&](std::span<const double> x, std::span<double> y) {
+      for (std::size_t pair = 0; pair < size(); ++pair) y[pair] = x[pair] / (*flows_)[pair].weight;
+    };
+    std::vector<double> sums(size());
+    std::vector<double> rest(flow.begin(), flow.end());
+    const bool left_some_out = keep_more(rest, -1);
+    while (true) {
+      apply(flow, sums);
+      Solution curl = solve_by_gradients(*this, as_operator(size(), unweight), sums, options);
+      if (!left_some_out || !curl.convergence.converged) return curl;
+      std::ranges::transform(flow, curl.values, rest.begin(), std::minus{});
+      double allowed = negligible;
+      for (const PairTriangle& kept : kept_) {
+        allowed = std::max(allowed, 100 * std::abs(sum_around(kept, rest)));
+      }
+      const std::size_t had = kept_.size();
+      keep_more(rest, allowed);
+      if (kept_.size() == had) return curl;
+    }
+  }
+
+  [[nodiscard]] std::size_t size() const { return flows_->size(); }
+
+  void apply(std::span<const double> x, std::span<double> y) const {
+    std::ranges::fill(y, 0);
+    for (const PairTriangle& pairs : kept_) {
+      const double sum = sum_around(pairs, x);
+      y[pairs[0]] += sum;
+      y[pairs[1]] += sum;
+      y[pairs[2]] -= sum;
+    }
+  }
+
+ private:
+  /// Keeps a few more triangles at each pair, of those with a sum above `allowed`. Returns whether
+  /// there were others.
+  bool keep_more(std::span<const double> flow, double allowed) {
+    constexpr std::uint32_t few = 4;
+    std::vector<std::uint32_t> counts(size());
+    bool others = false;
+    triangles_->for_each([&](const PairTriangle& pairs) {
+      if (std::abs(sum_around(pairs, flow)) <= allowed) return;
+      if (std::min({counts[pairs[0]], counts[pairs[1]], counts[pairs[2]]}) >= few) {
+        others = true;
+        return;
+      }
+      for (const std::uint32_t pair : pairs) ++counts[pair];
+      kept_.push_back(pairs);
+    });
+    return others;
+  }
+
+  const PairTriangles* triangles_;
+  const PairFlows* flows_;
+  std::vector<PairTriangle> kept_;
+};
+
+}  // namespace lode::inline LODE_ISA::detail

@@ -1,0 +1,249 @@
+// PageRank: where a surfer spends its time who follows an arc with probability `damping`, and
+// otherwise, or at a dead end, jumps to a node drawn from the restart distribution.
+//
+// Gauss-Seidel sweeps need about half the steps of power iteration. To be repeatable, a sweep goes
+// in waves of blocks: a block sees its own new scores and those of earlier waves, whichever thread
+// runs it. A sweep costs O(edges), and the memory is 17 bytes a node.
+#pragma once
+
+#include <lode/core/arguments.hpp>
+#include <lode/core/config.hpp>
+#include <lode/core/convergence.hpp>
+#include <lode/core/memory.hpp>
+#include <lode/core/parallel.hpp>
+#include <lode/graph/detail/row_sums.hpp>
+#include <lode/graph/graph.hpp>
+#include <lode/linalg/vector.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <numeric>
+#include <span>
+#include <vector>
+
+namespace lode::inline LODE_ISA {
+
+struct PageRankOptions {
+  double damping = 0.85;
+  Numbers personalization = {};  ///< A weight for each node to restart at. Empty: all alike.
+  Numbers start = {};            ///< Earlier scores, to begin from.
+  Integer max_iterations = 100'000;
+  double tolerance = 1e-9;  ///< On the sum of the scores' errors.
+  Integer threads = 0;
+  ProgressCallback progress = {};
+};
+
+struct PageRank {
+  std::vector<double> scores = {};  ///< They sum to 1.
+  Convergence convergence = {};     ///< Its residual bounds the sum of the scores' errors.
+};
+
+namespace detail {
+
+inline double checked_damping(double damping) {
+  if (!is_finite(damping) || damping < 0 || damping >= 1) {
+    fail("damping is ", damping, "; expected a number from 0 to below 1");
+  }
+  return damping;
+}
+
+/// Weights on the nodes, read as probabilities. None means uniform.
+class NodeDistribution {
+ public:
+  NodeDistribution(std::string_view name, std::span<const double> weights, std::size_t nodes)
+      : weights_(weights), total_(static_cast<double>(nodes)) {
+    if (weights.empty()) return;
+    require_values(name, weights, nodes, 0);
+    total_ = std::accumulate(weights.begin(), weights.end(), 0.0);
+    if (total_ < 1 / largest_value) fail(name, " sums to ", total_, "; expected a positive sum");
+  }
+
+  double operator[](std::size_t node) const {
+    return (weights_.empty() ? 1 : weights_[node]) * (1 / total_);
+  }
+
+ private:
+  std::span<const double> weights_;
+  double total_;
+};
+
+class PageRankSweeps {
+ public:
+  PageRankSweeps(const Graph& graph, const PageRankOptions& options)
+      : in_(&GraphRows::in(graph)),
+        nodes_(graph.node_count()),
+        damping_(checked_damping(options.damping)),
+        restart_("personalization", options.personalization, nodes_),
+        blocks_(*in_, options.threads, 1U << 14U),
+        waves_{blocks_.count(), std::max<std::size_t>(4, divide_up(blocks_.count(), 16))},
+        tallies_(blocks_.count()),
+        strengths_(nodes_) {
+    std::size_t widest = 0;
+    for (std::size_t wave = 0; wave < waves_.count(); ++wave) {
+      widest = std::max(widest, nodes_of(wave).size);
+    }
+    shares_.resize(nodes_ + widest);
+    const NodeDistribution start =
+        options.start.empty() ? restart_ : NodeDistribution("start", options.start, nodes_);
+    parallel_for(blocks_.count(), blocks_.threads(), [&](std::size_t block, std::size_t) {
+      for (std::size_t node = blocks_[block].first; node < blocks_[block].end(); ++node) {
+        strengths_[node] = GraphRows::out(graph).strength(node);
+        shares_[node] = start[node] / divisor(node);
+        tallies_[block].add(start[node], strengths_[node], 0);
+      }
+    });
+    add_up();
+  }
+
+  /// Returns a bound on the error: that on the residual, over 1 - damping.
+  double sweep() {
+    const double jumped_before = jumping_;
+    for (std::size_t wave = 0; wave < waves_.count(); ++wave) {
+      const std::size_t shift = nodes_ - nodes_of(wave).first;
+      const auto for_each_block = [&](auto visit) {
+        parallel_for(waves_[wave].size, blocks_.threads(),
+                     [&](std::size_t i, std::size_t) { visit(waves_[wave].first + i); });
+      };
+      with_weights(*in_, [&](auto weights) {
+        for_each_block([&](std::size_t block) { tallies_[block] = update(block, shift, weights); });
+      });
+      for_each_block([&](std::size_t block) {
+        const auto [first, size] = blocks_[block];
+        std::copy_n(&shares_[first + shift], size, &shares_[first]);
+      });
+    }
+    add_up();
+    return (damping_ * all_.change + std::abs(jumping_ - jumped_before)) /
+           ((1 - damping_) * all_.score);
+  }
+
+  std::vector<double> scores() && {
+    blocks_.for_each_node([&](Node node, std::size_t /*worker*/) {
+      strengths_[node] = shares_[node] * divisor(node) / all_.score;
+    });
+    return std::move(strengths_);
+  }
+
+ private:
+  struct Tally {
+    void add(double new_score, double strength, double difference) {
+      score += new_score;
+      stranded += strength == 0 ? new_score : 0;
+      change += std::abs(difference);
+    }
+
+    double score = 0;
+    double stranded = 0;
+    double change = 0;
+  };
+
+  [[nodiscard]] double divisor(std::size_t node) const {
+    return strengths_[node] + (strengths_[node] == 0 ? 1 : 0);
+  }
+
+  [[nodiscard]] IndexRange nodes_of(std::size_t wave) const {
+    const std::size_t first = blocks_[waves_[wave].first].first;
+    return {first, blocks_[waves_[wave].end() - 1].end() - first};
+  }
+
+  /// Writes the block's new shares `shift` places on, where other blocks do not look.
+  template <class Weights>
+  Tally update(std::size_t block, std::size_t shift, Weights weights) {
+    const auto [first, size] = blocks_[block];
+    double* const shares = shares_.data();
+    std::copy_n(shares + first, size, shares + first + shift);
+    const auto newest = [=, start = first, count = size](std::size_t node) {
+      return shares[node - start < count ? node + shift : node];
+    };
+    const NodeDistribution restart = restart_;
+    const double damping = damping_;
+    const double jumping = jumping_;
+    Tally tally;
+    for (std::size_t node = first; node < first + size; ++node) {
+      const double score =
+          damping * row_sum(*in_, weights, node, shares, newest) + jumping * restart[node];
+      tally.add(score, strengths_[node], score - shares[node] * divisor(node));
+      shares[node + shift] = score * (1 / divisor(node));
+    }
+    return tally;
+  }
+
+  void add_up() {
+    all_ = {};
+    for (const Tally& tally : tallies_) {
+      all_.score += tally.score;
+      all_.stranded += tally.stranded;
+      all_.change += tally.change;
+    }
+    jumping_ = (1 - damping_) * all_.score + damping_ * all_.stranded;
+  }
+
+  const Adjacency* in_;
+  std::size_t nodes_;
+  double damping_;
+  NodeDistribution restart_;
+  NodeBlocks blocks_;
+  Blocks waves_;
+  std::vector<Tally> tallies_;
+  Tally all_;
+  double jumping_ = 0;
+  std::vector<double> strengths_;
+  Buffer<double> shares_;  ///< What a node sends along an arc of weight 1; then room for a wave.
+};
+
+}  // namespace detail
+
+inline PageRank pagerank(const Graph& graph, const PageRankOptions& options = {}) {
+  detail::IterationMonitor monitor(options);
+  detail::PageRankSweeps sweeps(graph, options);
+  while (monitor.running()) monitor.record(graph.node_count() == 0 ? 0 : sweeps.sweep());
+  return {std::move(sweeps).scores(), monitor.convergence()};
+}
+
+/// PageRank at several dampings for the products of one, since each is a power series in its
+/// damping with the same terms (Boldi, Santini and Vigna 2005). `damping` and `start` are unused.
+inline std::vector<PageRank> pagerank_at_dampings(const Graph& graph, const Numbers& dampings,
+                                                  const PageRankOptions& options = {}) {
+  using namespace detail;
+  const std::size_t nodes = graph.node_count();
+  const NodeDistribution restart("personalization", options.personalization, nodes);
+  const NodeBlocks blocks(GraphRows::in(graph), options.threads);
+  double highest = 0;
+  for (const double damping : dampings) highest = std::max(highest, checked_damping(damping));
+  std::vector<double> walk(nodes);
+  for (std::size_t node = 0; node < nodes; ++node) walk[node] = restart[node];
+  std::vector<PageRank> results(dampings.size(), {walk});
+
+  Buffer<double> shares(nodes);
+  Buffer<double> steps(nodes);
+  IterationMonitor monitor(options);
+  for (int power = 1; monitor.running(); ++power) {
+    double stranded = 0;
+    for (std::size_t node = 0; node < nodes; ++node) {
+      const double strength = GraphRows::out(graph).strength(node);
+      shares[node] = strength == 0 ? 0 : walk[node] / strength;
+      stranded += strength == 0 ? walk[node] : 0;
+    }
+    multiply(GraphRows::in(graph), blocks, shares.data(), [&](Node node, double sum) {
+      steps[node] = sum + stranded * restart[node] - walk[node];
+      walk[node] += steps[node];
+    });
+    const double change = as_matrix(steps.data(), nodes, 1).cwiseAbs().sum();
+    const auto bound = [&](double damping) {
+      return change * std::pow(damping, power + 1) / (1 - damping);
+    };
+    monitor.record(bound(highest));
+    for (std::size_t i = 0; i < dampings.size(); ++i) {
+      const double factor = std::pow(dampings[i], power);
+      for (std::size_t node = 0; node < nodes; ++node) {
+        results[i].scores[node] += factor * steps[node];
+      }
+      results[i].convergence = monitor.convergence();
+      results[i].convergence.residual = bound(dampings[i]);
+    }
+  }
+  return results;
+}
+
+}  // namespace lode::inline LODE_ISA
