@@ -27,7 +27,7 @@ struct LeidenOptions {
   double resolution = 1;
   NullModel null_model = NullModel::configuration;
   Integer restarts = 0;  ///< Independent runs, of which the best wins. 0: more on smaller graphs.
-  Integer max_iterations = 10;
+  Integer max_iterations = 2;  ///< Each further one costs about half the first, and gains less.
   double tolerance = 1e-4;  ///< On the modularity that an iteration gains.
   Seed seed = 0;
   Integer threads = 0;
@@ -104,7 +104,11 @@ class Leiden {
     std::iota(labels.begin(), labels.end(), 0);
     std::vector<LeidenLevel> best{{labels, objective_->modularity(loops_, *base_.masses)}};
     while (monitor.running()) {
-      std::vector<LeidenLevel> levels = iterate(flatten(best));
+      labels = flatten(best);
+      const double moved = move_nodes(base_, labels);
+      // Where so many nodes are content, their groups are too.
+      const bool content = monitor.convergence().iterations > 0 && base_.arcs > 1U << 20U && moved < options_->tolerance;
+      std::vector<LeidenLevel> levels = content ? std::vector<LeidenLevel>() : build_levels(labels);
       const double gain = levels.empty() ? 0 : levels.back().modularity - best.back().modularity;
       if (gain > 0) best = std::move(levels);
       monitor.record(std::max(gain, 0.0));
@@ -113,14 +117,14 @@ class Leiden {
   }
 
  private:
-  std::vector<LeidenLevel> iterate(std::vector<Node> labels) {
+  std::vector<LeidenLevel> build_levels(std::vector<Node>& labels) {
     std::vector<LeidenLevel> levels;
     double inside = loops_;
     for (auto coarse = coarsen(base_, labels, levels); coarse;
          coarse = coarsen(coarse->network(), labels, levels)) {
       inside += coarse->absorbed();
       levels.back().modularity = objective_->modularity(inside, *coarse->network().masses);
-    }
+ move_nodes(coarse->network(), labels); }
     return levels;
   }
 
@@ -135,33 +139,32 @@ class Leiden {
     return order;
   }
 
-  /// Improves `labels`, adds a level and turns them into the labels of its nodes. Returns nothing
-  /// if no two nodes gain by joining.
+  std::span<Tally<Weight>> tallies_for(std::size_t arcs) {
+    return std::span(tallies_).first(arcs < 1U << 16U ? 1 : tallies_.size());
+  }
+
+  /// Returns the modularity gained.
+  template <class Level>
+  double move_nodes(const Level& network, std::span<Node> labels) {
+    const std::vector<Node> order = visiting_order(network.nodes());
+    LocalMoving moving(network, *objective_, labels, tallies_for(network.arcs));
+    double total = 0;
+    for (int sweep = 0; sweep < 100; ++sweep) {
+      const double gain = moving.sweep(order);
+      total += gain;
+      if (gain <= std::max(options_->tolerance, 1e-12)) break;
+    }
+    return total;
+  }
+
+  /// Adds a level, and turns `labels` into those of its nodes. Returns nothing if no two nodes gain
+  /// by joining.
   template <class Level>
   std::optional<Aggregate<Weight>> coarsen(const Level& network, std::vector<Node>& labels,
                                            std::vector<LeidenLevel>& levels) {
-    const std::span tallies =
-        std::span(tallies_).first(network.arcs < 1U << 16U ? 1 : tallies_.size());
-    const std::vector<Node> order = visiting_order(network.nodes());
-    LocalMoving moving(network, *objective_, labels, tallies);
-    for (int sweep = 0; sweep < 100 && moving.sweep(order) > std::max(options_->tolerance, 1e-12);
-         ++sweep) {
-    }
-    Groups communities(labels, renumber(labels));
-    std::vector<Node> parts =
-        refine(network, *objective_, labels, communities, random_.bits(), tallies);
-
-    // Parts are numbered community by community, which keeps the next level local in memory.
-    std::vector<Node> numbers(parts.size());
-    std::vector<Node> next_labels;
-    for (const Node node : communities.all()) {
-      if (parts[node] != node) continue;
-      numbers[node] = static_cast<Node>(next_labels.size());
-      next_labels.push_back(labels[node]);
-    }
-    if (next_labels.size() == parts.size()) return std::nullopt;
-    for (Node& part : parts) part = numbers[part];
-    labels = std::move(next_labels);
+    const std::span tallies = tallies_for(network.arcs);
+    std::vector<Node> parts = refine(network, *objective_, labels, random_.bits(), tallies);
+    if (labels.size() == parts.size()) return std::nullopt;
     levels.push_back({std::move(parts), 0});
     return Aggregate<Weight>(network, levels.back().parents, labels.size(), tallies);
   }

@@ -3,7 +3,8 @@
 //
 // Gauss-Seidel sweeps need about half the steps of power iteration. To be repeatable, a sweep goes
 // in waves of blocks: a block sees its own new scores and those of earlier waves, whichever thread
-// runs it. A sweep costs O(edges), and the memory is 17 bytes a node.
+// runs it. Small traps, which settle slowly, get sweeps of their own. A sweep costs O(edges), and
+// the memory is about 17 bytes a node.
 #pragma once
 
 #include <lode/core/arguments.hpp>
@@ -19,6 +20,7 @@
 #include <cmath>
 #include <cstddef>
 #include <numeric>
+#include <ranges>
 #include <span>
 #include <vector>
 
@@ -68,6 +70,18 @@ class NodeDistribution {
   double total_;
 };
 
+/// As in a citation graph, whose scores then settle soonest from the last node to the first.
+inline bool arcs_mostly_descend(const Adjacency& in) {
+  std::size_t descending = 0;
+  std::size_t all = 0;
+  for (std::size_t node = 0; node < in.nodes(); node += 1 + in.nodes() / 256) {
+    const std::span<const Node> sources = in.row(node);
+    descending += static_cast<std::size_t>(sources.end() - std::ranges::upper_bound(sources, node));
+    all += sources.size();
+  }
+  return 4 * descending > 3 * all;
+}
+
 class PageRankSweeps {
  public:
   PageRankSweeps(const Graph& graph, const PageRankOptions& options)
@@ -77,7 +91,9 @@ class PageRankSweeps {
         restart_("personalization", options.personalization, nodes_),
         blocks_(*in_, options.threads, 1U << 14U),
         waves_{blocks_.count(), std::max<std::size_t>(4, divide_up(blocks_.count(), 16))},
-        tallies_(blocks_.count()),
+        backwards_(arcs_mostly_descend(*in_)),
+ tallies_(blocks_.count()),
+ restless_(blocks_.count()),
         strengths_(nodes_) {
     std::size_t widest = 0;
     for (std::size_t wave = 0; wave < waves_.count(); ++wave) {
@@ -94,16 +110,21 @@ class PageRankSweeps {
       }
     });
     add_up();
+    jumping_ = all_.jumping(damping_);
+    double landing = 0;
+    for (std::size_t node = 0; node < nodes_; ++node) landing += strengths_[node] == 0 ? 0 : restart_[node];
+    rebound_ = 1 / std::max(landing, 0.125);
   }
 
   /// Returns a bound on the error: that on the residual, over 1 - damping.
   double sweep() {
-    const double jumped_before = jumping_;
-    for (std::size_t wave = 0; wave < waves_.count(); ++wave) {
+    with_weights(*in_, [&](auto weights) { settle_restless(weights); });
+    for (std::size_t i = 0; i < waves_.count(); ++i) {
+      const std::size_t wave = backwards_ ? waves_.count() - 1 - i : i;
       const std::size_t shift = nodes_ - nodes_of(wave).first;
       const auto for_each_block = [&](auto visit) {
         parallel_for(waves_[wave].size, blocks_.threads(),
-                     [&](std::size_t i, std::size_t) { visit(waves_[wave].first + i); });
+                     [&](std::size_t j, std::size_t) { visit(waves_[wave].first + j); });
       };
       with_weights(*in_, [&](auto weights) {
         for_each_block([&](std::size_t block) { tallies_[block] = update(block, shift, weights); });
@@ -114,8 +135,9 @@ class PageRankSweeps {
       });
     }
     add_up();
-    return (damping_ * all_.change + std::abs(jumping_ - jumped_before)) /
-           ((1 - damping_) * all_.score);
+    const double shortfall = all_.jumping(damping_) - jumping_;
+    jumping_ += rebound_ * shortfall;
+    return (damping_ * all_.change + std::abs(shortfall)) / ((1 - damping_) * all_.score);
   }
 
   std::vector<double> scores() && {
@@ -130,13 +152,16 @@ class PageRankSweeps {
     void add(double new_score, double strength, double difference) {
       score += new_score;
       stranded += strength == 0 ? new_score : 0;
-      change += std::abs(difference);
+      change += difference;
     }
+
+    [[nodiscard]] double jumping(double damping) const { return (1 - damping) * score + damping * stranded; }
 
     double score = 0;
     double stranded = 0;
     double change = 0;
-  };
+    double restless_change = 0;
+    double restless_work = 0; };
 
   [[nodiscard]] double divisor(std::size_t node) const {
     return strengths_[node] + (strengths_[node] == 0 ? 1 : 0);
@@ -159,14 +184,45 @@ class PageRankSweeps {
     const NodeDistribution restart = restart_;
     const double damping = damping_;
     const double jumping = jumping_;
+    const double far_above = all_.change == 0 ? 1 : 3 * all_.change / work(in_->arcs(), nodes_);
+    std::vector<Node>& restless = restless_[block];
+    restless.clear();
     Tally tally;
     for (std::size_t node = first; node < first + size; ++node) {
       const double score =
           damping * row_sum(*in_, weights, node, shares, newest) + jumping * restart[node];
-      tally.add(score, strengths_[node], score - shares[node] * divisor(node));
+      const double change = std::abs(score - shares[node] * divisor(node));
+      tally.add(score, strengths_[node], change);
+      if (change > far_above * work(in_->degree(node), 1)) [[unlikely]] {
+        restless.push_back(static_cast<Node>(node));
+        tally.restless_change += change;
+        tally.restless_work += work(in_->degree(node), 1);
+      }
       shares[node + shift] = score * (1 / divisor(node));
     }
     return tally;
+  }
+
+  static double work(std::size_t arcs, std::size_t nodes) {
+    return static_cast<double>(static_cast<std::int64_t>(arcs + 4 * nodes));
+  }
+
+  /// If a few nodes made much of the last change, sweeps them alone, for at most half a sweep's work.
+  template <class Weights>
+  void settle_restless(Weights weights) {
+    if (all_.restless_change <= all_.change / 8) return;
+    double budget = work(in_->arcs(), nodes_) / 2;
+    for (double change = all_.change; change > all_.restless_change / 256 && budget > 0; budget -= all_.restless_work) {
+      change = 0;
+      for (const Node node : restless_ | std::views::join) {
+        const double sum = row_sum(*in_, weights, node, shares_.data(), [&](Node source) { return shares_[source]; });
+        const double score = damping_ * sum + jumping_ * restart_[node];
+        change += std::abs(score - shares_[node] * divisor(node));
+        shares_[node] = score / divisor(node);
+      }
+      
+      
+    }
   }
 
   void add_up() {
@@ -175,8 +231,8 @@ class PageRankSweeps {
       all_.score += tally.score;
       all_.stranded += tally.stranded;
       all_.change += tally.change;
-    }
-    jumping_ = (1 - damping_) * all_.score + damping_ * all_.stranded;
+ all_.restless_change += tally.restless_change;
+ all_.restless_work += tally.restless_work; }
   }
 
   const Adjacency* in_;
@@ -185,9 +241,12 @@ class PageRankSweeps {
   NodeDistribution restart_;
   NodeBlocks blocks_;
   Blocks waves_;
-  std::vector<Tally> tallies_;
+  bool backwards_;
+ std::vector<Tally> tallies_;
+ std::vector<std::vector<Node>> restless_;  ///< In each block, the nodes that changed far more than most.
   Tally all_;
   double jumping_ = 0;
+ double rebound_ = 1;  ///< The jumps it takes to land on a node that is no dead end.
   std::vector<double> strengths_;
   Buffer<double> shares_;  ///< What a node sends along an arc of weight 1; then room for a wave.
 };

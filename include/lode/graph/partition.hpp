@@ -2,6 +2,7 @@
 #pragma once
 
 #include <lode/core/config.hpp>
+#include <lode/core/parallel.hpp>
 #include <lode/graph/edge.hpp>
 
 #include <algorithm>
@@ -57,8 +58,9 @@ class Groups {
   [[nodiscard]] std::size_t count() const { return starts_.size() - 2; }
   [[nodiscard]] std::span<const Node> all() const { return members_; }
   [[nodiscard]] std::size_t start(std::size_t group) const { return starts_[group]; }
-  std::span<Node> operator[](std::size_t group) {
-    return {members_.data() + starts_[group], members_.data() + starts_[group + 1]};
+  std::span<Node> operator[](std::size_t group) { return members({group, 1}); }
+  std::span<Node> members(IndexRange groups) {
+    return {members_.data() + starts_[groups.first], members_.data() + starts_[groups.end()]};
   }
 
  private:

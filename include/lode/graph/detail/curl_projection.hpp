@@ -8,6 +8,7 @@
 
 #include <lode/core/config.hpp>
 #include <lode/core/convergence.hpp>
+#include <lode/core/random.hpp>
 #include <lode/graph/detail/edge_flow.hpp>
 #include <lode/graph/detail/triangle_finder.hpp>
 #include <lode/graph/graph.hpp>
@@ -105,19 +106,34 @@ class CurlProjection {
   }
 
  private:
-  /// Keeps a few more triangles at each pair, of those with a sum above `allowed`. Returns whether
-  /// there were others.
+  /// Keeps a few more triangles at each pair, of those with a sum above `allowed`. They are chosen
+  /// at random, which keeps the system well conditioned. Returns whether there were others.
   bool keep_more(std::span<const double> flow, double allowed) {
-    constexpr std::uint32_t few = 4;
-    std::vector<std::uint32_t> counts(size());
+    struct Quota {
+      std::uint32_t wanted = 6;
+      std::uint32_t unseen = 0;
+    };
+    std::vector<Quota> quotas(size());
+    bool any = false;
+    triangles_->for_each([&](const PairTriangle& pairs) {
+      if (std::abs(sum_around(pairs, flow)) <= allowed) return;
+      for (const std::uint32_t pair : pairs) ++quotas[pair].unseen;
+      any = true;
+    });
+    if (!any) return false;
+    Random random(kept_.size());
     bool others = false;
     triangles_->for_each([&](const PairTriangle& pairs) {
       if (std::abs(sum_around(pairs, flow)) <= allowed) return;
-      if (std::min({counts[pairs[0]], counts[pairs[1]], counts[pairs[2]]}) >= few) {
-        others = true;
-        return;
+      const std::uint64_t draw = random.bits() >> 32U;
+      bool chosen = false;
+      for (const std::uint32_t pair : pairs) {
+        chosen |= draw * quotas[pair].unseen-- >> 32U < quotas[pair].wanted;
       }
-      for (const std::uint32_t pair : pairs) ++counts[pair];
+      others |= !chosen;
+      if (!chosen) return;
+      for (const std::uint32_t pair : pairs)
+        quotas[pair].wanted -= quotas[pair].wanted > 0 ? 1U : 0U;
       kept_.push_back(pairs);
     });
     return others;

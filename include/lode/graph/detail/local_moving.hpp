@@ -73,29 +73,37 @@ class LocalMoving {
       const std::span<const Node> nodes(batch.data(), count);
       const Blocks parts{count, std::max<std::size_t>(8, count / (4 * tallies_.size()) + 1)};
       parallel_for(parts.count(), tallies_.size(), [&](std::size_t part, std::size_t worker) {
-        for (std::size_t i = parts[part].first; i < parts[part].end(); ++i) {
-          network_.look_ahead(nodes, i);
-          wishes[i] = wish(nodes[i], tallies_[worker]);
-        }
+        const auto [first, size] = parts[part];
+        network_.for_each_row(nodes.subspan(first, size), labels_.data(), tallies_[worker].labels,
+                              [&, start = first](std::size_t i, std::span<const Node> met) {
+          wishes[start + i] = wish(nodes[start + i], met, tallies_[worker].sums.data());
+        });
       });
+      std::size_t wishing = 0;
       for (std::size_t i = 0; i < count; ++i) {
-        if (wishes[i].label != no_node) grant(nodes[i], wishes[i]);
+        batch[wishing] = batch[i];
+        wishes[wishing] = wishes[i];
+        wishing += wishes[i].label != no_node ? 1U : 0U;
+      }
+      for (std::size_t i = 0; i < wishing; ++i) {
+        network_.look_ahead(nodes.first(wishing), i);
+        const std::size_t soon = std::min(i + 8, wishing - 1);
+        __builtin_prefetch(totals_.address(wishes[soon].label), 1);
+        __builtin_prefetch(totals_.address(labels_[nodes[soon]]), 1);
+        __builtin_prefetch(network_.masses->address(nodes[soon]));
+        grant(nodes[i], wishes[i]);
       }
     }
     return objective_->share(gained_);
   }
 
  private:
-  [[gnu::always_inline]] Choice wish(Node node, Tally<Weight>& tally) const {
-    const std::span<const Node> row = network_.row(node);
-    const Node* const labels = labels_.data();
+  [[gnu::always_inline]] Choice wish(Node node, std::span<const Node> met, Weight* sums) const {
     const std::size_t first = network_.starts[node];
-    const Node own = labels[node];
-    Node* const met = tally.room_for(row.size());
+    const Node own = labels_[node];
     Weight within = 0;
     Weight all = 0;
-    for (std::size_t i = 0; i < row.size(); ++i) {
-      met[i] = labels[row[i]];
+    for (std::size_t i = 0; i < met.size(); ++i) {
       within += network_.weights[first + i] * (met[i] == own ? 1 : 0);
       all += network_.weights[first + i];
     }
@@ -104,18 +112,21 @@ class LocalMoving {
         static_cast<double>(within) - objective_->expected(mass, totals_[own] - mass);
     if (staying >= static_cast<double>(all - within)) return {no_node, 0};
 
-    Weight* const sums = tally.sums.data();
-    for (std::size_t i = 0; i < row.size(); ++i) sums[met[i]] += network_.weights[first + i];
+    for (std::size_t i = 0; i < met.size(); ++i) {
+      __builtin_prefetch(totals_.address(met[i]));
+      sums[met[i]] += network_.weights[first + i];
+    }
     sums[own] = 0;
-    const Choice best =
-        choose({met, row.size()}, sums, mass, totals_, *objective_, {no_node, 0}, staying);
+    const Choice best = choose(met, sums, mass, totals_, *objective_, {no_node, 0}, staying);
     return {best.label, best.lead - static_cast<double>(within)};
   }
 
   void grant(Node node, Choice choice) {
     if (pending_[node] != 0) {
       pending_[node] = 0;
-      choice = wish(node, tallies_[0]);
+      network_.for_each_row({&node, 1}, labels_.data(), tallies_[0].labels, [&](std::size_t, std::span<const Node> met) {
+        choice = wish(node, met, tallies_[0].sums.data());
+      });
       if (choice.label == no_node) return;
     }
     const Mass mass = (*network_.masses)[node];
@@ -144,51 +155,64 @@ class LocalMoving {
 };
 
 /// Splits each community into connected parts: a node that is still alone joins the neighbouring
-/// part of its community that gains most. A part is named after one of its nodes.
+/// part of its community that gains most. Parts are numbered community by community, which keeps the
+/// next level local in memory. `labels` become those of the parts.
 template <class Weights, class Weight>
 std::vector<Node> refine(const Network<Weights> network, const Objective& objective,
-                         std::span<const Node> labels, Groups& communities, Seed seed,
-                         std::span<Tally<Weight>> tallies) {
-  std::vector<Node> parts(labels.size());
-  std::iota(parts.begin(), parts.end(), 0);
-  Masses totals = *network.masses;
-  std::vector<std::uint8_t> joined(labels.size());
+                         std::vector<Node>& labels, Seed seed, std::span<Tally<Weight>> tallies) {
+  Groups communities(labels, renumber(labels));
   const Blocks blocks{communities.count(), communities.count() / 256 + 1};
-  parallel_for(blocks.count(), tallies.size(), [&](std::size_t block, std::size_t worker) {
+  parallel_for(blocks.count(), tallies.size(), [&](std::size_t block, std::size_t /*worker*/) {
     Random random(seed, block);
-    for (std::size_t c = blocks[block].first; c < blocks[block].end(); ++c)
-      random.shuffle(communities[c]);
-    const std::span<const Node> order = communities.all()
-                                            .first(communities.start(blocks[block].end()))
-                                            .subspan(communities.start(blocks[block].first));
-    Weight* const sums = tallies[worker].sums.data();
-    for (std::size_t i = 0; i < order.size(); ++i) {
-      network.look_ahead(order, i);
-      const Node node = order[i];
-      if (joined[node] != 0) continue;
-      const std::span<const Node> row = network.row(node);
-      Node* const met = tallies[worker].room_for(row.size());
-      const Node own = labels[node];
-      const std::size_t first = network.starts[node];
-      std::size_t count = 0;
-      for (std::uint32_t j = 0; j < row.size(); ++j) {
-        met[count] = j;
-        count += labels[row[j]] == own ? 1U : 0U;
-      }
-      for (Node& entry : std::span(met, count)) {
-        const Weight weight = network.weights[first + entry];
-        entry = parts[row[entry]];
-        sums[entry] += weight;
-      }
-      const Mass mass = totals[node];
-      const Node best = choose({met, count}, sums, mass, totals, objective, {node, 0}, 0).label;
-      if (best == node) continue;
-      parts[node] = best;
-      joined[best] = 1;
-      totals.add(best, mass);
-    }
+    for (std::size_t c = blocks[block].first; c < blocks[block].end(); ++c) random.shuffle(communities[c]);
   });
-  return parts;
+  // Nodes go by their places in the list of all members, in which a community is a range.
+  const std::span<const Node> order = communities.all();
+  std::vector<Node> places(order.size());
+  std::vector<Node> leaders(order.size());
+  Masses totals(order.size(), network.masses->two_sided());
+  for (Node place = 0; place < order.size(); ++place) {
+    places[order[place]] = leaders[place] = place;
+    totals.set(place, (*network.masses)[order[place]]);
+  }
+  std::vector<std::uint8_t> followed(order.size());
+  parallel_for(blocks.count(), tallies.size(), [&](std::size_t block, std::size_t worker) {
+    Weight* const sums = tallies[worker].sums.data();
+    std::size_t community = blocks[block].first;
+    const std::size_t start = communities.start(community);
+    network.for_each_row(communities.members(blocks[block]), places.data(), tallies[worker].labels,
+                         [&](std::size_t i, std::span<Node> met) {
+      const auto place = static_cast<Node>(start + i);
+      if (place == communities.start(community + 1)) ++community;
+      if (followed[place] != 0) return;
+      const std::size_t lowest = communities.start(community);
+      const std::size_t size = communities[community].size();
+      std::size_t arc = network.starts[order[place]];
+      std::size_t count = 0;
+      for (const Node neighbor : met) {
+        const bool inside = neighbor - lowest < size;
+        const Node leader = met[count] = leaders[inside ? neighbor : place];
+        sums[leader] += network.weights[arc++];
+        count += inside ? 1U : 0U;
+      }
+      sums[place] = 0;
+      const Mass mass = totals[place];
+      const Node best = choose(met.first(count), sums, mass, totals, objective, {place, 0}, 0).label;
+      if (best == place) return;
+      leaders[place] = best;
+      followed[best] = 1;
+      totals.add(best, mass);
+    });
+  });
+  labels.clear();
+  std::vector<Node> numbers(order.size());
+  for (Node community = 0, place = 0; place < order.size(); ++place) {
+    if (place == communities.start(community + 1)) ++community;
+    numbers[place] = static_cast<Node>(labels.size());
+    if (leaders[place] == place) labels.push_back(community);
+  }
+  for (Node& place : places) place = numbers[leaders[place]];
+  return places;
 }
 
 }  // namespace lode::inline LODE_ISA::detail

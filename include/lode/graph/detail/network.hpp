@@ -13,6 +13,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <span>
 #include <vector>
 
@@ -64,13 +65,12 @@ struct Network {
     return {targets + starts[node], targets + ends[node]};
   }
 
-  /// Fetches what the nodes after `order[i]` will need, including their neighbours' `labels`.
+  /// Fetches the rows of the nodes after `order[i]`.
   [[gnu::always_inline]] void look_ahead(std::span<const Node> order, std::size_t i) const {
-    if (i + 12 >= order.size()) return;
-    __builtin_prefetch(starts + order[i + 12]);
-    __builtin_prefetch(ends + order[i + 12]);
-    __builtin_prefetch(masses->address(order[i + 12]));
-    const std::size_t first = starts[order[i + 6]];
+    const Node far = order[std::min(i + 16, order.size() - 1)];
+    __builtin_prefetch(starts + far);
+    __builtin_prefetch(ends + far);
+    const std::size_t first = starts[order[std::min(i + 8, order.size() - 1)]];
     simd::prefetch(targets + first, 0);
     simd::prefetch(targets + first, cache_line);
     if constexpr (std::is_pointer_v<Weights>) {
@@ -78,6 +78,40 @@ struct Network {
       simd::prefetch(weights + first, cache_line);
     }
   }
+
+  /// Calls `visit(i, met)` with the labels of the neighbours of `nodes[i]`. They are looked up for
+  /// many rows in one loop, in which cache misses overlap.
+  template <class Visit>
+  [[gnu::always_inline]] void for_each_row(std::span<const Node> nodes, const Node* labels,
+                                           Buffer<Node>& buffer, Visit visit) const {
+    constexpr std::size_t arcs_at_once = 512;
+    for (std::size_t first = 0, end = 0; first < nodes.size();) {
+      std::size_t count = 0;
+      for (; end < nodes.size() && count < arcs_at_once; ++end) {
+        look_ahead(nodes, end);
+        __builtin_prefetch(masses->address(nodes[end]));
+        __builtin_prefetch(labels + nodes[end]);
+        const std::span<const Node> neighbors = row(nodes[end]);
+        if (buffer.size() < count + neighbors.size() + overrun) {
+          buffer.resize(2 * (arcs_at_once + neighbors.size()));
+        }
+        for (std::size_t i = 0; i < neighbors.size(); i += overrun) {
+          std::memcpy(&buffer[count + i], &neighbors[i], overrun * sizeof(Node));
+        }
+        count += neighbors.size();
+      }
+      Node* met = buffer.data();
+      for (Node& entry : std::span(met, count)) entry = labels[entry];
+      for (; first < end; ++first) {
+        const std::size_t size = row(nodes[first]).size();
+        visit(first, std::span(met, size));
+        met += size;
+      }
+    }
+  }
+
+  static constexpr std::size_t overrun = 32;  ///< How many targets past the last may be read.
+  static_assert(overrun <= Adjacency::padding);
 
   const std::uint64_t* starts;
   const std::uint64_t* ends;
@@ -90,13 +124,9 @@ struct Network {
 /// A thread's room for adding up one row by label. `sums` is all zeros between uses.
 template <class Weight>
 struct alignas(cache_line) Tally {
-  Node* room_for(std::size_t count) {
-    if (labels.size() < count) labels.resize(2 * count);
-    return labels.data();
-  }
-
   Buffer<Weight> sums;
   Buffer<Node> labels;
+  Buffer<Node> distinct;
 };
 
 /// A network whose nodes are groups of another's.
@@ -116,7 +146,7 @@ class Aggregate {
         cuts.push_back(group + 1);
       }
     }
-    targets_.resize(starts_.back());
+    targets_.resize(starts_.back() + Adjacency::padding);
     weights_.resize(starts_.back());
     Groups groups(labels, count);
     std::vector<double> inside(cuts.size());
@@ -138,32 +168,33 @@ class Aggregate {
   template <class Weights>
   double fill(const Network<Weights> fine, const Node* labels, Groups& groups, IndexRange block,
               Tally<Weight>& tally) {
+    tally.distinct.resize(groups.count() + 1);
     Weight* const sums = tally.sums.data();
+    Node* const distinct = tally.distinct.data();
+    std::size_t count = 0;
     double inside = 0;
     std::size_t next = starts_[block.first];
-    for (auto group = static_cast<Node>(block.first); group < block.end(); ++group) {
-      Node* const met = tally.room_for(groups.count() + 1);
-      std::size_t count = 0;
-      for (std::size_t i = groups.start(group); i < groups.start(group + 1); ++i) {
-        fine.look_ahead(groups.all(), i);
-        const std::size_t end = fine.ends[groups.all()[i]];
-        for (std::size_t arc = fine.starts[groups.all()[i]]; arc < end; ++arc) {
-          const Node label = labels[fine.targets[arc]];
-          const Weight before = sums[label];
-          sums[label] = before + fine.weights[arc];
-          met[count] = label;
-          count += before == 0 && fine.weights[arc] != 0 ? 1U : 0U;
-        }
+    auto group = static_cast<Node>(block.first);
+    const std::span<const Node> nodes = groups.members(block);
+    fine.for_each_row(nodes, labels, tally.labels, [&](std::size_t i, std::span<const Node> met) {
+      for (const Node label : met) __builtin_prefetch(sums + label);
+      std::size_t arc = fine.starts[nodes[i]];
+      for (const Node label : met) {
+        const Weight weight = fine.weights[arc++];
+        distinct[count] = label;
+        count += sums[label] == 0 && weight != 0 ? 1U : 0U;
+        sums[label] += weight;
       }
+      if (nodes[i] != groups[group].back()) return;
       inside += static_cast<double>(sums[group]);
       starts_[group] = next;
-      for (const Node label : std::span(met, count)) {
+      for (const Node label : std::span(distinct, std::exchange(count, 0))) {
         targets_[next] = label;
         weights_[next] = std::exchange(sums[label], 0);
         next += label != group ? 1 : 0;
       }
-      ends_[group] = next;
-    }
+      ends_[group++] = next;
+    });
     return inside;
   }
 
