@@ -42,7 +42,8 @@ LODE_RACE_ENTRY graph_rmat(std::int64_t scale, std::int64_t edges) {
 LODE_RACE_ENTRY graph_build(std::int64_t nodes, const lode::Edge* edges, std::size_t count,
                             std::int64_t directed) {
   const std::span all(edges, count);
-  return hold(directed != 0 ? lode::Graph::directed(nodes, all) : lode::Graph::undirected(nodes, all));
+  return hold(directed != 0 ? lode::Graph::directed(nodes, all)
+                            : lode::Graph::undirected(nodes, all));
 }
 
 LODE_RACE_ENTRY graph_read(const char* path) { return hold(lode::read_graph(path).graph); }

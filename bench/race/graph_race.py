@@ -121,7 +121,9 @@ def pagerank(name, peer):
     theirs = graph.for_igraph() if peer == "igraph" else graph.for_networkit()
 
     def networkit_scores():
-        rank = networkit.centrality.PageRank(theirs, 0.85, 1e-8)
+        sinks = networkit.centrality.SinkHandling
+        handling = sinks.DistributeSinks if graph.directed else sinks.NoSinkHandling
+        rank = networkit.centrality.PageRank(theirs, 0.85, 1e-8, distributeSinks=handling)
         rank.norm = networkit.centrality.Norm.L1_NORM
         return rank.run().scores()
 
@@ -147,40 +149,43 @@ def against_plm(name):
                 lambda ours, theirs: as_good(ours, quality(theirs)))
 
 
-def against_igraph(entry, call, agree, name):
-    return Race("igraph", partial(native, entry), partial(call, use(name).for_igraph()), agree)
+def strong_count(graph):
+    return networkit.components.StronglyConnectedComponents(graph).run().numberOfComponents()
 
 
-def against_networkit(entry, call, agree, name):
-    return Race("NetworKit", partial(native, entry), partial(call, use(name).for_networkit()), agree)
+def component_count(graph):
+    return networkit.components.ParallelConnectedComponents(graph).run().numberOfComponents()
 
 
+def measure(peer, entry, call, agree, name):
+    theirs = use(name).for_igraph() if peer == "igraph" else use(name).for_networkit()
+    return Race(peer, partial(native, entry), partial(call, theirs), agree)
+
+
+# For each title: the peer, lode's entry, the peer's call, the test of agreement, and the graphs.
 MEASURES = {
-    "Leiden": (partial(against_igraph, "graph_leiden",
-                       lambda g: g.community_leiden("modularity").modularity, as_good),
-               "karate", "power", "astro-ph", "mdual"),
-    "Greedy modularity": (partial(against_igraph, "graph_greedy",
-                                  lambda g: g.community_fastgreedy().as_clustering().modularity, as_good),
-                          "power", "astro-ph"),
-    "Spectral bisection": (partial(against_igraph, "graph_spectral",
-                                   lambda g: g.community_leading_eigenvector().modularity, as_good),
-                           "karate", "power"),
-    "Strong components": (partial(against_networkit, "graph_components",
-                                  lambda g: networkit.components.StronglyConnectedComponents(g).run().numberOfComponents(),
-                                  within(0)), "directed G(n,p)", "wiki-Vote"),
-    "Components": (partial(against_networkit, "graph_components",
-                           lambda g: networkit.components.ParallelConnectedComponents(g).run().numberOfComponents(),
-                           within(0)), "preferential", "mdual"),
-    "Breadth-first search": (partial(against_networkit, "graph_eccentricity",
-                                     lambda g: networkit.distance.Eccentricity.getValue(g, 0)[1], within(0)),
-                             "preferential", "mdual"),
-    "Clustering": (partial(against_igraph, "graph_clustering",
-                           lambda g: g.transitivity_avglocal_undirected("zero"), within(1e-9)),
-                   "preferential", "astro-ph"),
-    "Mean separation": (partial(against_igraph, "graph_separation", igraph.Graph.average_path_length,
-                                within(1e-9)), "power", "wiki-Vote"),
-    "Diameter": (partial(against_igraph, "graph_diameter", igraph.Graph.diameter, within(0)),
-                 "power", "wiki-Vote"),
+    "Leiden": ("igraph", "graph_leiden", lambda g: g.community_leiden("modularity").modularity,
+               as_good, ("karate", "power", "astro-ph", "mdual")),
+    "Greedy modularity": ("igraph", "graph_greedy",
+                          lambda g: g.community_fastgreedy().as_clustering().modularity,
+                          as_good, ("power", "astro-ph")),
+    "Spectral bisection": ("igraph", "graph_spectral",
+                           lambda g: g.community_leading_eigenvector().modularity,
+                           as_good, ("karate", "power")),
+    "Strong components": ("NetworKit", "graph_components", strong_count, within(0),
+                          ("directed G(n,p)", "wiki-Vote")),
+    "Components": ("NetworKit", "graph_components", component_count, within(0),
+                   ("preferential", "mdual")),
+    "Breadth-first search": ("NetworKit", "graph_eccentricity",
+                             lambda g: networkit.distance.Eccentricity.getValue(g, 0)[1],
+                             within(0), ("preferential", "mdual")),
+    "Clustering": ("igraph", "graph_clustering",
+                   lambda g: g.transitivity_avglocal_undirected("zero"),
+                   within(1e-9), ("preferential", "astro-ph")),
+    "Mean separation": ("igraph", "graph_separation", igraph.Graph.average_path_length,
+                        within(1e-9), ("power", "wiki-Vote")),
+    "Diameter": ("igraph", "graph_diameter", igraph.Graph.diameter, within(0),
+                 ("power", "wiki-Vote")),
 }
 
 
@@ -197,6 +202,6 @@ def races():
         yield f"HITS: {name}", partial(hits, name)
     for name in ("LFR 500k", "LFR 200k, mixing 0.55", "astro-ph", "mdual"):
         yield f"Leiden: {name}", partial(against_plm, name)
-    for measure, (set_up, *names) in MEASURES.items():
+    for title, (*race, names) in MEASURES.items():
         for name in names:
-            yield f"{measure}: {name}", partial(set_up, name)
+            yield f"{title}: {name}", partial(measure, *race, name)

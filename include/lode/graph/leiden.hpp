@@ -28,7 +28,7 @@ struct LeidenOptions {
   NullModel null_model = NullModel::configuration;
   Integer restarts = 0;  ///< Independent runs, of which the best wins. 0: more on smaller graphs.
   Integer max_iterations = 2;  ///< Each further one costs about half the first, and gains less.
-  double tolerance = 1e-4;  ///< On the modularity that an iteration gains.
+  double tolerance = 1e-4;     ///< On the modularity that an iteration gains.
   Seed seed = 0;
   Integer threads = 0;
   ProgressCallback progress = {};
@@ -107,7 +107,8 @@ class Leiden {
       labels = flatten(best);
       const double moved = move_nodes(base_, labels);
       // Where so many nodes are content, their groups are too.
-      const bool content = monitor.convergence().iterations > 0 && base_.arcs > 1U << 20U && moved < options_->tolerance;
+      const bool content = monitor.convergence().iterations > 0 && base_.arcs > 1U << 20U &&
+                           moved < options_->tolerance;
       std::vector<LeidenLevel> levels = content ? std::vector<LeidenLevel>() : build_levels(labels);
       const double gain = levels.empty() ? 0 : levels.back().modularity - best.back().modularity;
       if (gain > 0) best = std::move(levels);
@@ -124,7 +125,8 @@ class Leiden {
          coarse = coarsen(coarse->network(), labels, levels)) {
       inside += coarse->absorbed();
       levels.back().modularity = objective_->modularity(inside, *coarse->network().masses);
- move_nodes(coarse->network(), labels); }
+      move_nodes(coarse->network(), labels);
+    }
     return levels;
   }
 

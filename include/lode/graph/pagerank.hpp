@@ -92,8 +92,8 @@ class PageRankSweeps {
         blocks_(*in_, options.threads, 1U << 14U),
         waves_{blocks_.count(), std::max<std::size_t>(4, divide_up(blocks_.count(), 16))},
         backwards_(arcs_mostly_descend(*in_)),
- tallies_(blocks_.count()),
- restless_(blocks_.count()),
+        tallies_(blocks_.count()),
+        restless_(blocks_.count()),
         strengths_(nodes_) {
     std::size_t widest = 0;
     for (std::size_t wave = 0; wave < waves_.count(); ++wave) {
@@ -112,7 +112,8 @@ class PageRankSweeps {
     add_up();
     jumping_ = all_.jumping(damping_);
     double landing = 0;
-    for (std::size_t node = 0; node < nodes_; ++node) landing += strengths_[node] == 0 ? 0 : restart_[node];
+    for (std::size_t node = 0; node < nodes_; ++node)
+      landing += strengths_[node] == 0 ? 0 : restart_[node];
     rebound_ = 1 / std::max(landing, 0.125);
   }
 
@@ -155,13 +156,16 @@ class PageRankSweeps {
       change += difference;
     }
 
-    [[nodiscard]] double jumping(double damping) const { return (1 - damping) * score + damping * stranded; }
+    [[nodiscard]] double jumping(double damping) const {
+      return (1 - damping) * score + damping * stranded;
+    }
 
     double score = 0;
     double stranded = 0;
     double change = 0;
     double restless_change = 0;
-    double restless_work = 0; };
+    double restless_work = 0;
+  };
 
   [[nodiscard]] double divisor(std::size_t node) const {
     return strengths_[node] + (strengths_[node] == 0 ? 1 : 0);
@@ -207,21 +211,22 @@ class PageRankSweeps {
     return static_cast<double>(static_cast<std::int64_t>(arcs + 4 * nodes));
   }
 
-  /// If a few nodes made much of the last change, sweeps them alone, for at most half a sweep's work.
+  /// If a few nodes made much of the last change, sweeps them alone, for at most half a sweep's
+  /// work.
   template <class Weights>
   void settle_restless(Weights weights) {
     if (all_.restless_change <= all_.change / 8) return;
     double budget = work(in_->arcs(), nodes_) / 2;
-    for (double change = all_.change; change > all_.restless_change / 256 && budget > 0; budget -= all_.restless_work) {
+    for (double change = all_.change; change > all_.restless_change / 256 && budget > 0;
+         budget -= all_.restless_work) {
       change = 0;
       for (const Node node : restless_ | std::views::join) {
-        const double sum = row_sum(*in_, weights, node, shares_.data(), [&](Node source) { return shares_[source]; });
+        const double sum = row_sum(*in_, weights, node, shares_.data(),
+                                   [&](Node source) { return shares_[source]; });
         const double score = damping_ * sum + jumping_ * restart_[node];
         change += std::abs(score - shares_[node] * divisor(node));
         shares_[node] = score / divisor(node);
       }
-      
-      
     }
   }
 
@@ -231,8 +236,9 @@ class PageRankSweeps {
       all_.score += tally.score;
       all_.stranded += tally.stranded;
       all_.change += tally.change;
- all_.restless_change += tally.restless_change;
- all_.restless_work += tally.restless_work; }
+      all_.restless_change += tally.restless_change;
+      all_.restless_work += tally.restless_work;
+    }
   }
 
   const Adjacency* in_;
@@ -242,11 +248,12 @@ class PageRankSweeps {
   NodeBlocks blocks_;
   Blocks waves_;
   bool backwards_;
- std::vector<Tally> tallies_;
- std::vector<std::vector<Node>> restless_;  ///< In each block, the nodes that changed far more than most.
+  std::vector<Tally> tallies_;
+  std::vector<std::vector<Node>>
+      restless_;  ///< In each block, the nodes that changed far more than most.
   Tally all_;
   double jumping_ = 0;
- double rebound_ = 1;  ///< The jumps it takes to land on a node that is no dead end.
+  double rebound_ = 1;  ///< The jumps it takes to land on a node that is no dead end.
   std::vector<double> strengths_;
   Buffer<double> shares_;  ///< What a node sends along an arc of weight 1; then room for a wave.
 };

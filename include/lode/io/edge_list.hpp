@@ -37,13 +37,18 @@ class EdgeListReader {
     }
     choose_columns();
     std::size_t word_line = 0;
+    std::size_t repeated_headers = 0;
     do {
-      if (repeats_header(table_, columns_)) continue;
+      if (repeats_header(table_, columns_)) {
+        ++repeated_headers;
+        continue;
+      }
       const Node from = numbering_.key_of(name_in(table_, columns_[0]));
       edges_.edges.emplace_back(from, numbering_.key_of(name_in(table_, columns_[1])));
       if (columns_.size() == 3) edges_.weights.push_back(weight());
       if (word_line == 0 && numbering_.words() > 0) word_line = table_.line();
     } while (table_.next_row());
+    if (columns_.size() == 2) restore_edges_like_header(repeated_headers);
     if (word_line > 0 &&
         (20 * numbering_.words() < edges_.edges.size() ||
          (numbering_.words() == 1 && is_missing(numbering_.first_word()) &&
@@ -118,6 +123,15 @@ class EdgeListReader {
       if (std::ranges::count(columns_, j) > 0) continue;
       file_.notes.push_back(concat(table_.describe_column(j), " is left out"));
     }
+  }
+
+  /// A row such as "source,target" is an edge after all if nodes have both those names.
+  void restore_edges_like_header(std::size_t count) {
+    const std::string& from = table_.columns()[columns_[0]].name;
+    const std::string& to = table_.columns()[columns_[1]].name;
+    if (count == 0 || !numbering_.has_word(from) || !numbering_.has_word(to)) return;
+    edges_.edges.resize(edges_.edges.size() + count,
+                        {numbering_.key_of_copy(from), numbering_.key_of_copy(to)});
   }
 
   double weight() {

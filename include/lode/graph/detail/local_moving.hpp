@@ -76,8 +76,9 @@ class LocalMoving {
         const auto [first, size] = parts[part];
         network_.for_each_row(nodes.subspan(first, size), labels_.data(), tallies_[worker].labels,
                               [&, start = first](std::size_t i, std::span<const Node> met) {
-          wishes[start + i] = wish(nodes[start + i], met, tallies_[worker].sums.data());
-        });
+                                wishes[start + i] =
+                                    wish(nodes[start + i], met, tallies_[worker].sums.data());
+                              });
       });
       std::size_t wishing = 0;
       for (std::size_t i = 0; i < count; ++i) {
@@ -124,9 +125,10 @@ class LocalMoving {
   void grant(Node node, Choice choice) {
     if (pending_[node] != 0) {
       pending_[node] = 0;
-      network_.for_each_row({&node, 1}, labels_.data(), tallies_[0].labels, [&](std::size_t, std::span<const Node> met) {
-        choice = wish(node, met, tallies_[0].sums.data());
-      });
+      network_.for_each_row({&node, 1}, labels_.data(), tallies_[0].labels,
+                            [&](std::size_t, std::span<const Node> met) {
+                              choice = wish(node, met, tallies_[0].sums.data());
+                            });
       if (choice.label == no_node) return;
     }
     const Mass mass = (*network_.masses)[node];
@@ -155,8 +157,8 @@ class LocalMoving {
 };
 
 /// Splits each community into connected parts: a node that is still alone joins the neighbouring
-/// part of its community that gains most. Parts are numbered community by community, which keeps the
-/// next level local in memory. `labels` become those of the parts.
+/// part of its community that gains most. Parts are numbered community by community, which keeps
+/// the next level local in memory. `labels` become those of the parts.
 template <class Weights, class Weight>
 std::vector<Node> refine(const Network<Weights> network, const Objective& objective,
                          std::vector<Node>& labels, Seed seed, std::span<Tally<Weight>> tallies) {
@@ -164,7 +166,8 @@ std::vector<Node> refine(const Network<Weights> network, const Objective& object
   const Blocks blocks{communities.count(), communities.count() / 256 + 1};
   parallel_for(blocks.count(), tallies.size(), [&](std::size_t block, std::size_t /*worker*/) {
     Random random(seed, block);
-    for (std::size_t c = blocks[block].first; c < blocks[block].end(); ++c) random.shuffle(communities[c]);
+    for (std::size_t c = blocks[block].first; c < blocks[block].end(); ++c)
+      random.shuffle(communities[c]);
   });
   // Nodes go by their places in the list of all members, in which a community is a range.
   const std::span<const Node> order = communities.all();
@@ -180,29 +183,31 @@ std::vector<Node> refine(const Network<Weights> network, const Objective& object
     Weight* const sums = tallies[worker].sums.data();
     std::size_t community = blocks[block].first;
     const std::size_t start = communities.start(community);
-    network.for_each_row(communities.members(blocks[block]), places.data(), tallies[worker].labels,
-                         [&](std::size_t i, std::span<Node> met) {
-      const auto place = static_cast<Node>(start + i);
-      if (place == communities.start(community + 1)) ++community;
-      if (followed[place] != 0) return;
-      const std::size_t lowest = communities.start(community);
-      const std::size_t size = communities[community].size();
-      std::size_t arc = network.starts[order[place]];
-      std::size_t count = 0;
-      for (const Node neighbor : met) {
-        const bool inside = neighbor - lowest < size;
-        const Node leader = met[count] = leaders[inside ? neighbor : place];
-        sums[leader] += network.weights[arc++];
-        count += inside ? 1U : 0U;
-      }
-      sums[place] = 0;
-      const Mass mass = totals[place];
-      const Node best = choose(met.first(count), sums, mass, totals, objective, {place, 0}, 0).label;
-      if (best == place) return;
-      leaders[place] = best;
-      followed[best] = 1;
-      totals.add(best, mass);
-    });
+    network.for_each_row(
+        communities.members(blocks[block]), places.data(), tallies[worker].labels,
+        [&](std::size_t i, std::span<Node> met) {
+          const auto place = static_cast<Node>(start + i);
+          if (place == communities.start(community + 1)) ++community;
+          if (followed[place] != 0) return;
+          const std::size_t lowest = communities.start(community);
+          const std::size_t size = communities[community].size();
+          std::size_t arc = network.starts[order[place]];
+          std::size_t count = 0;
+          for (const Node neighbor : met) {
+            const bool inside = neighbor - lowest < size;
+            const Node leader = met[count] = leaders[inside ? neighbor : place];
+            sums[leader] += network.weights[arc++];
+            count += inside ? 1U : 0U;
+          }
+          sums[place] = 0;
+          const Mass mass = totals[place];
+          const Node best =
+              choose(met.first(count), sums, mass, totals, objective, {place, 0}, 0).label;
+          if (best == place) return;
+          leaders[place] = best;
+          followed[best] = 1;
+          totals.add(best, mass);
+        });
   });
   labels.clear();
   std::vector<Node> numbers(order.size());

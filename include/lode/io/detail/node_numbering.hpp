@@ -35,12 +35,20 @@ class NodeNumbering {
     return unusual_key(id);
   }
 
-  /// Numbers a node that no edge names.
-  void add_isolated(std::string id) {
+  Node key_of_copy(std::string id) {
     const std::size_t size = id.size();
     id.resize(size + sizeof(std::uint64_t));
-    const Node key = key_of({id.data(), size});
+    return key_of({id.data(), size});
+  }
+
+  /// Numbers a node that no edge names.
+  void add_isolated(std::string id) {
+    const Node key = key_of_copy(std::move(id));
     isolated_.emplace_back(key, key);
+  }
+
+  [[nodiscard]] bool has_word(const std::string& id) {
+    return std::ranges::count(table_.names(), id) > 0;
   }
 
   /// How often the id was not a whole number, and which that was first.

@@ -106,13 +106,12 @@ class PairLayout {
   }
 
   [[nodiscard]] bool holds_numbers(std::size_t column) const {
-    const std::span late = std::span(rows_).subspan(rows_.size() / 2);
-    return 2 * std::ranges::count_if(late,
-                                     [&](const SampledRecord& row) {
-                                       return column < row.cells.size() &&
-                                              looks_numeric(row.cells[column]);
-                                     }) >
-           std::ssize(late);
+    int lead = 0;
+    for (const SampledRecord& row : std::span(rows_).subspan(rows_.size() / 2)) {
+      if (column >= row.cells.size() || is_missing(row.cells[column])) continue;
+      lead += looks_numeric(row.cells[column]) ? 1 : -1;
+    }
+    return lead > 0;
   }
 
   /// Whether one of a row's first two cells is also in a different row.
@@ -135,10 +134,10 @@ class PairLayout {
       if (looks_numeric(row.cells[j])) return false;
       if (!is_missing(row.cells[j])) ++words;
     }
+    if (std::ranges::any_of(row.cells, names_start) && std::ranges::any_of(row.cells, names_end))
+      return true;
     if (row.cells.size() < 2 || recurs(row)) return false;
     return words > 0 ||
-           (std::ranges::any_of(row.cells, names_start) &&
-            std::ranges::any_of(row.cells, names_end)) ||
            (row.cells[0].ends_with('1') && row.cells[1].ends_with('2') &&
             !looks_numeric(row.cells[0]) &&
             heading_stem(row.cells[0]) == heading_stem(row.cells[1]) && rows_.size() > 1 &&
@@ -150,6 +149,7 @@ class PairLayout {
     if (options_.header == Header::detect) {
       options_.header = Header::absent;
       for (std::size_t i = 0; i < std::min<std::size_t>(rows_.size(), 5); ++i) {
+        if (options_.header == Header::present && rows_[i].cells == rows_[first].cells) break;
         if (is_header(rows_[i])) {
           options_.header = Header::present;
           first = i;
