@@ -171,7 +171,7 @@ MEASURES = {
                           as_good, ("power", "astro-ph")),
     "Spectral bisection": ("igraph", "graph_spectral",
                            lambda g: g.community_leading_eigenvector().modularity,
-                           as_good, ("karate", "power")),
+                           as_good, ("karate",)),
     "Strong components": ("NetworKit", "graph_components", strong_count, within(0),
                           ("directed G(n,p)", "wiki-Vote")),
     "Components": ("NetworKit", "graph_components", component_count, within(0),

@@ -41,8 +41,9 @@ MatrixXd between_groups(const MatrixXd& matrix, const lode::Partition& groups) {
 bool all_connected(const Graph& graph, const lode::Partition& groups) {
   std::vector<lode::Edge> inside;
   graph.for_each_edge([&](lode::WeightedEdge edge) {
-    if (edge.weight > 0 && groups.labels[edge.from] == groups.labels[edge.to])
+    if (edge.weight > 0 && groups.labels[edge.from] == groups.labels[edge.to]) {
       inside.emplace_back(edge.from, edge.to);
+    }
   });
   return lode::connected_components(Graph::undirected(graph.node_count(), inside)) == groups;
 }

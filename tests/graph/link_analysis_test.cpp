@@ -67,8 +67,9 @@ TEST_CASE("PageRank's residual bounds its error, however early it stops") {
     lode::Random random(seed);
     VectorXd restart = ones(graph);
     VectorXd start = restart;
-    for (double& weight : restart.tail(seed % 3 == 0 ? 0 : restart.size() - 1))
+    for (double& weight : restart.tail(seed % 3 == 0 ? 0 : restart.size() - 1)) {
       weight = random.below(5) == 0 ? 3 : 0;
+    }
     for (double& weight : start) weight = random.uniform();
     const VectorXd truth = plain_pagerank(graph, damping, restart);
     for (const int sweeps : {1, 3, 10, 5000}) {
@@ -99,6 +100,17 @@ TEST_CASE("R11, A2: large graphs meet the same tolerance, with the same bits on 
   }
 }
 
+TEST_CASE("graphs so large that they start in float still reach any tolerance") {
+  const Graph graph = lode::rmat(17, 300'000, {.directed = true});
+  const VectorXd truth = plain_pagerank(graph, 0.85, ones(graph));
+  for (const double tolerance : {1e-6, 3e-7, 1e-7, 1e-12}) {
+    const lode::PageRank rank =
+        lode::pagerank(graph, {.max_iterations = 200, .tolerance = tolerance});
+    CHECK(rank.convergence.converged);
+    CHECK(error_of(rank, truth) <= tolerance);
+  }
+}
+
 TEST_CASE("A7: PageRank says why it stopped, and refuses bad options") {
   const Graph graph = lode::rmat(8, 1000);
   CHECK(lode::pagerank(graph, {.max_iterations = 2}).convergence.reason ==
@@ -125,8 +137,9 @@ TEST_CASE("HITS is the limit of Kleinberg's steps") {
     const Graph graph = test::awkward_graph(seed);
     const Eigen::MatrixXd arcs = test::adjacency_of(graph);
     Eigen::MatrixXd power = arcs.lazyProduct(arcs.transpose());
-    for (int squarings = 0; squarings < 20; ++squarings)
+    for (int squarings = 0; squarings < 20; ++squarings) {
       power = power.lazyProduct(power).normalized().eval();
+    }
     const VectorXd hubs = power.rowwise().sum().normalized();
     const VectorXd authorities = arcs.transpose().lazyProduct(hubs);
     const lode::Hits found = lode::hits(graph);

@@ -38,8 +38,9 @@ bool groups_mutual_reach(const lode::Partition& groups, const Graph& graph) {
   const auto steps = all_distances(graph);
   for (std::size_t i = 0; i < steps.size(); ++i) {
     for (std::size_t j = 0; j < i; ++j) {
-      if ((groups.labels[i] == groups.labels[j]) != (steps[i][j] >= 0 && steps[j][i] >= 0))
+      if ((groups.labels[i] == groups.labels[j]) != (steps[i][j] >= 0 && steps[j][i] >= 0)) {
         return false;
+      }
     }
   }
   return std::ranges::is_sorted(groups.sizes, std::greater{}) &&

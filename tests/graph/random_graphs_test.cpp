@@ -179,8 +179,9 @@ TEST_CASE("R-MAT draws each pair with the product of its quadrants") {
   double worst = 0;
   for (int cell = 0; cell < 64 * 64; ++cell) {
     double expected = 400'000;
-    for (int bit = 1; bit < 64; bit *= 2)
+    for (int bit = 1; bit < 64; bit *= 2) {
       expected *= quadrants(cell / 64 / bit % 2, cell / bit % 2);
+    }
     worst = std::max(worst,
                      std::abs(counts(cell / 64, cell % 64) - expected) / std::sqrt(expected + 2));
   }

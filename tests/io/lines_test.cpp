@@ -37,9 +37,9 @@ TEST_CASE("lines survive the edges of blocks and of the window") {
     while (text.size() < 1'100'000) {
       const std::size_t length = random.below(100'000) == 0 ? 600'000 : random.below(4);
       const std::string line(length, static_cast<char>('a' + random.below(26)));
-      if (line.empty())
+      if (line.empty()) {
         ++blanks;
-      else
+      } else
         expected.push_back(line);
       text += line + end;
     }

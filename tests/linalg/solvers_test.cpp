@@ -37,8 +37,9 @@ MatrixXd with_spectrum(const VectorXd& values, lode::Random& random) {
 /// The normalised Laplacian of a cycle.
 auto cycle(std::size_t nodes) {
   return lode::as_operator(nodes, [=](std::span<const double> x, std::span<double> y) {
-    for (std::size_t i = 0; i < nodes; ++i)
+    for (std::size_t i = 0; i < nodes; ++i) {
       y[i] = x[i] - (x[(i + 1) % nodes] + x[(i + nodes - 1) % nodes]) / 2;
+    }
   });
 }
 
@@ -97,8 +98,9 @@ TEST_CASE("conjugate gradients solve dense, sparse and singular systems") {
 TEST_CASE("an exact preconditioner needs one iteration") {
   const auto scaling = [](double power) {
     return lode::as_operator(100, [=](std::span<const double> x, std::span<double> y) {
-      for (std::size_t i = 0; i < x.size(); ++i)
+      for (std::size_t i = 0; i < x.size(); ++i) {
         y[i] = x[i] * std::pow(static_cast<double>(i + 1), power);
+      }
     });
   };
   const lode::Solution found =

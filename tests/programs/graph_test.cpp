@@ -28,8 +28,9 @@ TEST_CASE("pagerank and hits answer in the file's names, which stay text") {
   CHECK(shell.json_of("lode-graph pagerank g.tsv --restart c,d")["top"][0]["score"] == 1);
   CHECK(shell.json_of("lode-graph hits g.tsv")["hubs"][2]["node"] == "c,d");
   shell.run("lode-graph communities g.tsv --plot c.svg");
-  for (const char* plot : {"p.svg", "c.svg"})
+  for (const char* plot : {"p.svg", "c.svg"}) {
     CHECK_THAT(shell.read(plot), contains("&#60;a&#62;") && !contains("<a>"));
+  }
 }
 
 TEST_CASE("every model's graph reads back from every format") {

@@ -57,8 +57,9 @@ TEST_CASE("an empty clause is false, an empty formula true, and a limit leaves i
 TEST_CASE("random clauses are uniform over distinct variables and their signs") {
   const lode::Formula formula = lode::random_sat(3, 24'000, {.k = 2});
   std::map<std::pair<int, int>, int> counts;
-  for (std::size_t i = 0; i < formula.clause_count(); ++i)
+  for (std::size_t i = 0; i < formula.clause_count(); ++i) {
     ++counts[{formula.clause(i)[0], formula.clause(i)[1]}];
+  }
   CHECK(counts.size() == 24);
   for (const auto& [clause, count] : counts) CHECK(count == Approx(1000).margin(140));
   CHECK_ERROR("k is 3", lode::random_sat(2, 1));

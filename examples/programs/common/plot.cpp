@@ -175,8 +175,9 @@ void write_panel(LinePlot plot, std::ostream& out) {
     const auto& [name, dots, points] = plot.series[i];
     const char* const colour = palette[i % palette.size()];
     if (dots) {
-      for (const PlotPoint& point : points)
+      for (const PlotPoint& point : points) {
         out << disc_at(x.pixel(point.x), y.pixel(point.y), 4, colour);
+      }
     } else {
       out << fmt::format("<polyline points='{}' fill='none' stroke='{}' stroke-width='2'/>\n",
                          pixel_list(points, x, y), colour);
@@ -220,10 +221,23 @@ void write_svg(const NetworkPlot& plot, std::ostream& out) {
     out << disc_at(x.pixel(place.x), y.pixel(place.y), radius,
                    palette[static_cast<std::size_t>(place.group) % palette.size()]);
   }
+  struct Label {
+    double x;
+    double y;
+    double half_width;
+  };
+  std::vector<Label> written;
   for (const auto& [place, radius, name] : plot.discs) {
-    if (name.empty()) continue;
-    out << text_at(x.pixel(place.x), y.pixel(place.y) - radius - 3, shortened(name, 24),
-                   "font-size='10'");
+    const std::string text = shortened(name, 24);
+    const Label label{x.pixel(place.x), y.pixel(place.y) - radius - 3,
+                      3 * static_cast<double>(text.size())};
+    const auto overlaps = [&](const Label& other) {
+      return std::abs(label.x - other.x) < label.half_width + other.half_width &&
+             std::abs(label.y - other.y) < 10;
+    };
+    if (text.empty() || std::ranges::any_of(written, overlaps)) continue;
+    written.push_back(label);
+    out << text_at(label.x, label.y, text, "font-size='10'");
   }
   out << "</svg>\n";
 }

@@ -40,13 +40,15 @@ std::vector<lode::Communities> find(const lode::Graph& graph, const Options& opt
                              .threads = options.threads,
                              .progress = iteration_status("Leiden")});
     std::vector<lode::Communities> levels;
-    for (std::size_t i = 0; options.levels && i + 1 < found.level_count(); ++i)
+    for (std::size_t i = 0; options.levels && i + 1 < found.level_count(); ++i) {
       levels.push_back(found.level(i));
+    }
     levels.push_back(static_cast<const lode::Communities&>(found));
     return levels;
   }
-  if (options.levels || options.restarts != 0)
+  if (options.levels || options.restarts != 0) {
     throw lode::Error("--levels and --restarts need --method leiden");
+  }
   lode::detail::checked("-k", options.count, 0, lode::Integer(graph.node_count()));
   const lode::CommunityTree tree =
       method == Method::greedy

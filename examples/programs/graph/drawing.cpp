@@ -53,8 +53,9 @@ void lay_out(NetworkPlot& plot) {
       forces[to] -= pull;
     }
     const double stride = 0.1 * spread * step * step / (steps * steps);
-    for (std::size_t i = 0; i < count; ++i)
+    for (std::size_t i = 0; i < count; ++i) {
       places[i] += forces[i] * std::min(0.2, stride / (std::abs(forces[i]) + 1e-9));
+    }
   }
   for (std::size_t i = 0; i < count; ++i) {
     plot.discs[i].place = {places[i].real(), places[i].imag(), plot.discs[i].place.group};
@@ -89,11 +90,13 @@ NetworkPlot largest_communities(const lode::Graph& graph, const lode::Partition&
   graph.for_each_edge([&](lode::WeightedEdge edge) {
     const auto [low, high] =
         std::minmax(communities.labels[edge.from], communities.labels[edge.to]);
-    if (low != high && std::cmp_less(high, shown) && edge.weight > 0)
+    if (low != high && std::cmp_less(high, shown) && edge.weight > 0) {
       between[{low, high}] += edge.weight;
+    }
   });
-  for (const auto& [ends, weight] : between)
+  for (const auto& [ends, weight] : between) {
     plot.lines.push_back({ends.first, ends.second, weight});
+  }
   std::ranges::sort(plot.lines, std::greater{}, &NetworkPlot::Line::width);
   plot.lines.resize(std::min(plot.lines.size(), 4 * shown));
   const double heaviest = plot.lines.empty() ? 1 : plot.lines[0].width;

@@ -71,8 +71,9 @@ class Parameters {
 
   std::int64_t whole(const std::string& name, double otherwise = unset) {
     const double value = real(name, otherwise);
-    if (value != std::floor(value))
+    if (value != std::floor(value)) {
       lode::detail::fail(name, " is ", value, "; expected a whole number");
+    }
     return lode::detail::to_integer(value);
   }
 
@@ -141,8 +142,9 @@ lode::Graph make_graph(const Options& options, Parameters& given) {
       return lode::erdos_renyi_edges(nodes, edges(), random);
     case Model::preferential: {
       const std::int64_t degree = given.whole("--degree");
-      if (!random.directed && degree % 2 != 0)
+      if (!random.directed && degree % 2 != 0) {
         lode::detail::fail("--degree is ", degree, "; expected an even number");
+      }
       return lode::preferential_attachment(nodes, random.directed ? degree : degree / 2, random);
     }
     case Model::blocks:
@@ -152,8 +154,9 @@ lode::Graph make_graph(const Options& options, Parameters& given) {
                                   given.real("-p", 0.1), random);
     default:
       const auto count = static_cast<std::uint64_t>(nodes);
-      if (!std::has_single_bit(count))
+      if (!std::has_single_bit(count)) {
         lode::detail::fail("--nodes is ", nodes, "; expected a power of two");
+      }
       return lode::rmat(
           std::countr_zero(count), edges(),
           {.directed = random.directed, .seed = options.seed, .threads = options.threads});

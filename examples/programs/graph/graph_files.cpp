@@ -29,8 +29,9 @@ void GraphInput::add_to(Command& command) {
 }
 
 lode::GraphFile GraphInput::read(Report& report) const {
-  if (directed && undirected)
+  if (directed && undirected) {
     throw lode::Error("--directed and --undirected contradict each other");
+  }
   lode::GraphFileOptions options = file;
   options.threads = threads;
   if (directed) options.orientation = lode::Orientation::directed;

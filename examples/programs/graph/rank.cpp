@@ -70,8 +70,9 @@ void describe_flow(const Ranked& ranked, Report& report) {
         {sum, ranked.names[items[0]], ranked.names[items[1]], ranked.names[items[2]]});
   }
   report.set("triangles", worst);
-  if (!worst.rows.empty())
+  if (!worst.rows.empty()) {
     report.line("The most inconsistent triangles, in which each leads the next:");
+  }
   report.table(worst);
 }
 

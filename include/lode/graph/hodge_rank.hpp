@@ -139,8 +139,9 @@ inline HodgeRanking rank_flows(std::size_t items, const PairFlows& flows,
   }
   const auto energy = [&](auto part) {
     long double sum = 0;
-    for (const PairFlow& pair : result.pairs)
+    for (const PairFlow& pair : result.pairs) {
       sum += 1.0L * pair.weight * (pair.*part) * (pair.*part);
+    }
     return sum;
   };
   if (const long double whole = energy(&PairFlow::margin); whole > 0) {

@@ -90,8 +90,9 @@ class Objective {
     if (resolution > 1e12) fail("resolution is ", resolution, "; expected at most 1e12");
     const auto nodes = static_cast<double>(masses_.size());
     if (uniform_ && nodes > 1) price_ = resolution * weight_ / (nodes * (nodes - 1));
-    if (!uniform_ && weight_ > 0)
+    if (!uniform_ && weight_ > 0) {
       price_ = resolution / (graph.is_directed() ? weight_ : 4 * weight_);
+    }
   }
 
   [[nodiscard]] const Masses& node_masses() const { return masses_; }

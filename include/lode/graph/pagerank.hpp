@@ -3,8 +3,9 @@
 //
 // Gauss-Seidel sweeps need about half the steps of power iteration. To be repeatable, a sweep goes
 // in waves of blocks: a block sees its own new scores and those of earlier waves, whichever thread
-// runs it. Small traps, which settle slowly, get sweeps of their own. A sweep costs O(edges), and
-// the memory is about 17 bytes a node.
+// runs it. Small traps, which settle slowly, get sweeps of their own. Large graphs start in
+// `float`, which halves the memory that is read at random, and the bound counts its rounding. A
+// sweep costs O(edges), and the memory is at most 21 bytes a node.
 #pragma once
 
 #include <lode/core/arguments.hpp>
@@ -22,6 +23,7 @@
 #include <numeric>
 #include <ranges>
 #include <span>
+#include <variant>
 #include <vector>
 
 namespace lode::inline LODE_ISA {
@@ -88,6 +90,7 @@ class PageRankSweeps {
       : in_(&GraphRows::in(graph)),
         nodes_(graph.node_count()),
         damping_(checked_damping(options.damping)),
+        tolerance_(options.tolerance),
         restart_("personalization", options.personalization, nodes_),
         blocks_(*in_, options.threads, 1U << 14U),
         waves_{blocks_.count(), std::max<std::size_t>(4, divide_up(blocks_.count(), 16))},
@@ -99,51 +102,54 @@ class PageRankSweeps {
     for (std::size_t wave = 0; wave < waves_.count(); ++wave) {
       widest = std::max(widest, nodes_of(wave).size);
     }
-    shares_.resize(nodes_ + widest);
+    if (nodes_ < 1U << 17U || graph.is_weighted()) shares_ = Buffer<double>();
+    std::visit([&](auto& shares) { shares.resize(nodes_ + widest); }, shares_);
     const NodeDistribution start =
         options.start.empty() ? restart_ : NodeDistribution("start", options.start, nodes_);
-    parallel_for(blocks_.count(), blocks_.threads(), [&](std::size_t block, std::size_t) {
-      for (std::size_t node = blocks_[block].first; node < blocks_[block].end(); ++node) {
-        strengths_[node] = GraphRows::out(graph).strength(node);
-        shares_[node] = start[node] / divisor(node);
-        tallies_[block].add(start[node], strengths_[node], 0);
-      }
+    with_shares([&]<class Share>(Share* shares) {
+      parallel_for(blocks_.count(), blocks_.threads(), [&](std::size_t block, std::size_t) {
+        for (std::size_t node = blocks_[block].first; node < blocks_[block].end(); ++node) {
+          strengths_[node] = GraphRows::out(graph).strength(node);
+          shares[node] = static_cast<Share>(start[node] / divisor(node));
+          tallies_[block].add(shares[node] * divisor(node), strengths_[node], 0);
+        }
+      });
     });
     add_up();
     jumping_ = all_.jumping(damping_);
     double landing = 0;
-    for (std::size_t node = 0; node < nodes_; ++node)
+    for (std::size_t node = 0; node < nodes_; ++node) {
       landing += strengths_[node] == 0 ? 0 : restart_[node];
+    }
     rebound_ = 1 / std::max(landing, 0.125);
   }
 
   /// Returns a bound on the error: that on the residual, over 1 - damping.
   double sweep() {
-    with_weights(*in_, [&](auto weights) { settle_restless(weights); });
-    for (std::size_t i = 0; i < waves_.count(); ++i) {
-      const std::size_t wave = backwards_ ? waves_.count() - 1 - i : i;
-      const std::size_t shift = nodes_ - nodes_of(wave).first;
-      const auto for_each_block = [&](auto visit) {
-        parallel_for(waves_[wave].size, blocks_.threads(),
-                     [&](std::size_t j, std::size_t) { visit(waves_[wave].first + j); });
-      };
-      with_weights(*in_, [&](auto weights) {
-        for_each_block([&](std::size_t block) { tallies_[block] = update(block, shift, weights); });
-      });
-      for_each_block([&](std::size_t block) {
-        const auto [first, size] = blocks_[block];
-        std::copy_n(&shares_[first + shift], size, &shares_[first]);
-      });
+    if (const auto* floats = std::get_if<Buffer<float>>(&shares_);
+        floats != nullptr && floats_fall_short()) {
+      shares_ = Buffer<double>(floats->begin(), floats->end());
     }
+    with_shares([&](auto* shares) {
+      with_weights(*in_, [&](auto weights) {
+        settle_restless(shares, weights);
+        for (std::size_t i = 0; i < waves_.count(); ++i) {
+          run_wave(backwards_ ? waves_.count() - 1 - i : i, shares, weights);
+        }
+      });
+    });
     add_up();
     const double shortfall = all_.jumping(damping_) - jumping_;
     jumping_ += rebound_ * shortfall;
-    return (damping_ * all_.change + std::abs(shortfall)) / ((1 - damping_) * all_.score);
+    return (damping_ * all_.change + all_.rounding + std::abs(shortfall)) /
+           ((1 - damping_) * all_.score);
   }
 
   std::vector<double> scores() && {
-    blocks_.for_each_node([&](Node node, std::size_t /*worker*/) {
-      strengths_[node] = shares_[node] * divisor(node) / all_.score;
+    with_shares([&](const auto* shares) {
+      blocks_.for_each_node([&](Node node, std::size_t /*worker*/) {
+        strengths_[node] = shares[node] * divisor(node) / all_.score;
+      });
     });
     return std::move(strengths_);
   }
@@ -163,6 +169,7 @@ class PageRankSweeps {
     double score = 0;
     double stranded = 0;
     double change = 0;
+    double rounding = 0;
     double restless_change = 0;
     double restless_work = 0;
   };
@@ -171,16 +178,39 @@ class PageRankSweeps {
     return strengths_[node] + (strengths_[node] == 0 ? 1 : 0);
   }
 
+  [[nodiscard]] bool floats_fall_short() const {
+    return all_.rounding > std::max(all_.change / 4, (1 - damping_) * tolerance_ / 3);
+  }
+
   [[nodiscard]] IndexRange nodes_of(std::size_t wave) const {
     const std::size_t first = blocks_[waves_[wave].first].first;
     return {first, blocks_[waves_[wave].end() - 1].end() - first};
   }
 
+  template <class Visit>
+  void with_shares(Visit visit) {
+    std::visit([&](auto& shares) { visit(shares.data()); }, shares_);
+  }
+
+  template <class Share, class Weights>
+  void run_wave(std::size_t wave, Share* shares, Weights weights) {
+    const std::size_t shift = nodes_ - nodes_of(wave).first;
+    const auto for_each_block = [&](auto visit) {
+      parallel_for(waves_[wave].size, blocks_.threads(),
+                   [&](std::size_t j, std::size_t /*worker*/) { visit(waves_[wave].first + j); });
+    };
+    for_each_block(
+        [&](std::size_t block) { tallies_[block] = update(block, shift, shares, weights); });
+    for_each_block([&](std::size_t block) {
+      const auto [first, size] = blocks_[block];
+      std::copy_n(shares + first + shift, size, shares + first);
+    });
+  }
+
   /// Writes the block's new shares `shift` places on, where other blocks do not look.
-  template <class Weights>
-  Tally update(std::size_t block, std::size_t shift, Weights weights) {
+  template <class Share, class Weights>
+  Tally update(std::size_t block, std::size_t shift, Share* shares, Weights weights) {
     const auto [first, size] = blocks_[block];
-    double* const shares = shares_.data();
     std::copy_n(shares + first, size, shares + first + shift);
     const auto newest = [=, start = first, count = size](std::size_t node) {
       return shares[node - start < count ? node + shift : node];
@@ -193,8 +223,13 @@ class PageRankSweeps {
     restless.clear();
     Tally tally;
     for (std::size_t node = first; node < first + size; ++node) {
-      const double score =
+      double score =
           damping * row_sum(*in_, weights, node, shares, newest) + jumping * restart[node];
+      const auto share = static_cast<Share>(score * (1 / divisor(node)));
+      if constexpr (std::same_as<Share, float>) {
+        tally.rounding += std::abs(score - share * divisor(node));
+        score = share * divisor(node);
+      }
       const double change = std::abs(score - shares[node] * divisor(node));
       tally.add(score, strengths_[node], change);
       if (change > far_above * work(in_->degree(node), 1)) [[unlikely]] {
@@ -202,7 +237,7 @@ class PageRankSweeps {
         tally.restless_change += change;
         tally.restless_work += work(in_->degree(node), 1);
       }
-      shares[node + shift] = score * (1 / divisor(node));
+      shares[node + shift] = share;
     }
     return tally;
   }
@@ -213,19 +248,19 @@ class PageRankSweeps {
 
   /// If a few nodes made much of the last change, sweeps them alone, for at most half a sweep's
   /// work.
-  template <class Weights>
-  void settle_restless(Weights weights) {
+  template <class Share, class Weights>
+  void settle_restless(Share* shares, Weights weights) {
     if (all_.restless_change <= all_.change / 8) return;
     double budget = work(in_->arcs(), nodes_) / 2;
     for (double change = all_.change; change > all_.restless_change / 256 && budget > 0;
          budget -= all_.restless_work) {
       change = 0;
       for (const Node node : restless_ | std::views::join) {
-        const double sum = row_sum(*in_, weights, node, shares_.data(),
-                                   [&](Node source) { return shares_[source]; });
+        const double sum =
+            row_sum(*in_, weights, node, shares, [&](Node source) { return shares[source]; });
         const double score = damping_ * sum + jumping_ * restart_[node];
-        change += std::abs(score - shares_[node] * divisor(node));
-        shares_[node] = score / divisor(node);
+        change += std::abs(score - shares[node] * divisor(node));
+        shares[node] = static_cast<Share>(score / divisor(node));
       }
     }
   }
@@ -236,6 +271,7 @@ class PageRankSweeps {
       all_.score += tally.score;
       all_.stranded += tally.stranded;
       all_.change += tally.change;
+      all_.rounding += tally.rounding;
       all_.restless_change += tally.restless_change;
       all_.restless_work += tally.restless_work;
     }
@@ -244,6 +280,7 @@ class PageRankSweeps {
   const Adjacency* in_;
   std::size_t nodes_;
   double damping_;
+  double tolerance_;
   NodeDistribution restart_;
   NodeBlocks blocks_;
   Blocks waves_;
@@ -255,7 +292,8 @@ class PageRankSweeps {
   double jumping_ = 0;
   double rebound_ = 1;  ///< The jumps it takes to land on a node that is no dead end.
   std::vector<double> strengths_;
-  Buffer<double> shares_;  ///< What a node sends along an arc of weight 1; then room for a wave.
+  /// What a node sends along an arc of weight 1; then room for a wave.
+  std::variant<Buffer<float>, Buffer<double>> shares_;
 };
 
 }  // namespace detail

@@ -119,8 +119,9 @@ class TopDown {
   void plan(std::span<const Node> community, const Adjacency& within) {
     if (community.size() < 2) return;
     std::vector<Mass> masses(community.size());
-    for (std::size_t i = 0; i < masses.size(); ++i)
+    for (std::size_t i = 0; i < masses.size(); ++i) {
       masses[i] = objective_->node_masses()[community[i]];
+    }
     const Bisection bisection(within, masses, *objective_, options_->seed, options_->threads);
     Plan& added = plans_.emplace_back(Plan{bisection.gain()});
     for (std::size_t i = 0; i < masses.size(); ++i) {

@@ -66,10 +66,12 @@ inline std::vector<std::size_t> guess_match_columns(const TableReader& table) {
                                        {"team", "home", "away", "visitor", "player", "item"});
   };
   std::vector<std::size_t> columns = end_columns(table, is_side);
-  if (columns.size() < 2)
+  if (columns.size() < 2) {
     columns = end_columns(table, [&](std::size_t j) { return !is_numeric(j) && !is_time(j); });
-  if (columns.size() < 2)
+  }
+  if (columns.size() < 2) {
     columns = end_columns(table, [&](std::size_t j) { return !is_score(j) && !is_time(j); });
+  }
   if (columns.size() < 2) fail("the table has no two columns of competitors; choose the columns");
 
   std::erase_if(numbers, [&](std::size_t j) {
@@ -115,8 +117,9 @@ std::vector<std::string> read_pairs(std::istream& in, const TableOptions& option
   if (columns.empty()) {
     columns = guess(table);
     std::string used;
-    for (const std::size_t j : columns)
+    for (const std::size_t j : columns) {
       used += concat(used.empty() ? "" : ", ", table.describe_column(j));
+    }
     if (columns.size() < table.columns().size()) notes.push_back(concat("reading only ", used));
   }
   std::size_t without_result = 0;
@@ -134,8 +137,9 @@ std::vector<std::string> read_pairs(std::istream& in, const TableOptions& option
     }
   } while (table.next_row());
   for (const std::string& note : table.notes()) notes.push_back(note);
-  if (without_result > 0)
+  if (without_result > 0) {
     notes.push_back(concat("rows skipped for a missing number: ", without_result));
+  }
   return notes;
 }
 
@@ -151,8 +155,9 @@ inline ComparisonFile read_comparisons(std::istream& in, const TableOptions& opt
       read_pairs(in, options, 2, 4, guess_match_columns,
                  [&](std::size_t line, std::string_view first, std::string_view second,
                      std::vector<double>& values) {
-                   if (first == second)
+                   if (first == second) {
                      fail("line ", line, " compares ", excerpt(first), " with itself");
+                   }
                    if (values.empty()) values.push_back(1);
                    values.resize(2);
                    file.comparisons.push_back(

@@ -136,8 +136,9 @@ class EdgeListReader {
 
   double weight() {
     const std::optional<double> value = table_.number(columns_[2]);
-    if (!value)
+    if (!value) {
       fail("line ", table_.line(), ": the weight is missing; correct it, or ignore the weights");
+    }
     return checked_weight_on(table_.line(), *value);
   }
 

@@ -23,8 +23,9 @@ inline GraphFile read_matrix_market(std::istream& in, GraphFileOptions options =
   const auto next_of = [&](std::initializer_list<std::string_view> allowed,
                            std::string_view shown) {
     const std::string_view word = words.word();
-    if (!is_one_of(word, allowed))
+    if (!is_one_of(word, allowed)) {
       words.refuse("the header has ", excerpt(word), "; expected ", shown);
+    }
     return word;
   };
   next_of({"%%MatrixMarket", "%MatrixMarket"}, "%%MatrixMarket");
@@ -40,8 +41,9 @@ inline GraphFile read_matrix_market(std::istream& in, GraphFileOptions options =
   const std::int64_t columns = words.integer("the number of columns", 0, largest_count);
   const std::int64_t entries = words.integer("the number of entries", 0, largest_total);
   words.require_end();
-  if (nodes != columns)
+  if (nodes != columns) {
     words.refuse("the matrix is ", nodes, " x ", columns, "; expected a square one");
+  }
 
   EdgeBuffer edges;
   while (words.next_content('%')) {
@@ -75,8 +77,9 @@ inline void write_matrix_market(const Graph& graph, std::ostream& out) {
            graph.is_directed() ? " general\n" : " symmetric\n");
   text.put(graph.node_count(), ' ', graph.node_count(), ' ', graph.edge_count(), '\n');
   graph.for_each_edge([&](WeightedEdge edge) {
-    if (!graph.is_directed())
+    if (!graph.is_directed()) {
       std::swap(edge.from, edge.to);  // The format keeps the lower triangle.
+    }
     text.put(edge.from + 1, ' ', edge.to + 1);
     graph.is_weighted() ? text.put(' ', edge.weight, '\n') : text.put('\n');
   });

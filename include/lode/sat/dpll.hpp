@@ -127,8 +127,9 @@ class Dpll {
       any = true;
       const auto size = static_cast<double>(clause.not_false);
       const double urgency = 1 / (size * size * size * size);
-      for (const Literal literal : clause.literals)
+      for (const Literal literal : clause.literals) {
         scores_[literal] += urgency * (1 - holds_[literal ^ 1U]);
+      }
     }
     return any;
   }

@@ -27,8 +27,9 @@ class ApproximateCholesky {
       if (fixed[node] != 0) continue;
       rest.links[node].reserve(rows.degree(node) + 2);
       rows.for_each_arc(node, [&](Node target, double weight) {
-        if (target != node && weight > 0)
+        if (target != node && weight > 0) {
           rest.add(node, {fixed[target] != 0 ? ground_ : target, weight});
+        }
       });
       rest.enqueue(node);
     }

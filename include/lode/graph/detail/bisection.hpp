@@ -86,8 +86,9 @@ class Bisection {
     search.search(static_cast<Node>(random.below(sides_.size())));
     search.search(search.reached().back());
     Eigen::VectorXd start(sides_.size());
-    for (Node node = 0; node < sides_.size(); ++node)
+    for (Node node = 0; node < sides_.size(); ++node) {
       start[node] = search.distances()[node] + random.uniform();
+    }
     return start.array() - start.mean();
   }
 

@@ -184,8 +184,9 @@ void search_from_all(const Adjacency& rows, std::span<const Node> sources, std::
     searches[worker].search(rows, sources.subspan(first, size),
                             [&](std::size_t distance, const ManySearches::Counts& counts) {
                               for (std::size_t i = 0; i < counts.size(); ++i) {
-                                if (counts[i] > 0)
+                                if (counts[i] > 0) {
                                   found(worker, batch * counts.size() + i, distance, counts[i]);
+                                }
                               }
                             });
   });

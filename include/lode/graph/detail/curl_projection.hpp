@@ -132,8 +132,9 @@ class CurlProjection {
       }
       others |= !chosen;
       if (!chosen) return;
-      for (const std::uint32_t pair : pairs)
+      for (const std::uint32_t pair : pairs) {
         quotas[pair].wanted -= quotas[pair].wanted > 0 ? 1U : 0U;
+      }
       kept_.push_back(pairs);
     });
     return others;

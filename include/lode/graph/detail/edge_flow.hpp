@@ -56,8 +56,9 @@ inline PairFlows combine_comparisons(std::size_t items, std::span<const Comparis
       fail("comparison ", i, " is of items ", first, " and ", second,
            "; expected two different items below ", items);
     }
-    if (!is_usable(margin))
+    if (!is_usable(margin)) {
       fail("comparison ", i, " has margin ", margin, "; expected a finite one");
+    }
     checked_edge_weight({first, second, weight});
     lower[i] = std::min(first, second);
   }

@@ -99,8 +99,9 @@ class LaplacianSolver {
   [[nodiscard]] bool hides_bottlenecks() const {
     if (!rows_->weighted) return false;
     std::vector<double> heaviest(size());
-    for (Node node = 0; node < size(); ++node)
+    for (Node node = 0; node < size(); ++node) {
       heaviest[node] = largest_magnitude(rows_->row_weights(node));
+    }
     const double overall = largest_magnitude<double>(heaviest);
     UnionFind sets(size());
     for (Node node = 0; node < size(); ++node) {

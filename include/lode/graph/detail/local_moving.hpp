@@ -166,8 +166,9 @@ std::vector<Node> refine(const Network<Weights> network, const Objective& object
   const Blocks blocks{communities.count(), communities.count() / 256 + 1};
   parallel_for(blocks.count(), tallies.size(), [&](std::size_t block, std::size_t /*worker*/) {
     Random random(seed, block);
-    for (std::size_t c = blocks[block].first; c < blocks[block].end(); ++c)
+    for (std::size_t c = blocks[block].first; c < blocks[block].end(); ++c) {
       random.shuffle(communities[c]);
+    }
   });
   // Nodes go by their places in the list of all members, in which a community is a range.
   const std::span<const Node> order = communities.all();

@@ -137,8 +137,9 @@ class Aggregate {
   Aggregate(const Network<Weights>& fine, std::span<const Node> labels, std::size_t count,
             std::span<Tally<Weight>> tallies)
       : masses_(fine.masses->summed_by(labels, count)), starts_(count + 1, 0), ends_(count) {
-    for (Node node = 0; node < labels.size(); ++node)
+    for (Node node = 0; node < labels.size(); ++node) {
       starts_[labels[node] + 1] += fine.row(node).size();
+    }
     std::vector<std::size_t> cuts{0};
     for (std::size_t group = 0; group < count; ++group) {
       starts_[group + 1] = starts_[group] + std::min(starts_[group + 1], count);

@@ -18,7 +18,7 @@ static_assert(arcs_ahead < Adjacency::padding);
 /// The sum of weight * `value_of(target)`, which reads `values[target]` as a rule.
 template <class Weights, class ValueOf>
 [[gnu::always_inline]] inline double row_sum(const Adjacency& rows, Weights weights,
-                                             std::size_t node, const double* values,
+                                             std::size_t node, const auto* values,
                                              ValueOf value_of) {
   const Node* const targets = rows.targets.data();
   const auto term = [&](std::size_t arc) {

@@ -99,8 +99,9 @@ class GmlTokens {
       return take_until([](char c) { return is_space(c) || c == '[' || c == ']' || c == '"'; });
     }
     const std::size_t closing = rest_.find('"', 1);
-    if (closing == std::string_view::npos)
+    if (closing == std::string_view::npos) {
       fail("line ", line_, " opens a quote that does not close");
+    }
     return take(closing + 1);
   }
 

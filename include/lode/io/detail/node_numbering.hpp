@@ -105,15 +105,17 @@ class NodeNumbering {
   [[gnu::noinline]] Node unusual_key(std::string_view id) {
     // pandas and NumPy write 12 as 12.0 and as 1.200e+01.
     if (is_digit(id[0]) && id.size() > 2) {
-      if (id.ends_with(".0") && is_whole(id.substr(0, id.size() - 2)))
+      if (id.ends_with(".0") && is_whole(id.substr(0, id.size() - 2))) {
         return key_of(id.substr(0, id.size() - 2));
+      }
       const double value = id[1] == '.' && id.find("e+") != std::string_view::npos
                                ? parse_standard(id).value_or(0.5)
                                : 0.5;
       if (value < small_limit && value == std::floor(value)) return static_cast<Node>(value);
     }
-    if (!is_whole(id.substr(id[0] == '-' && id.size() > 1 ? 1 : 0)) && words_++ == 0)
+    if (!is_whole(id.substr(id[0] == '-' && id.size() > 1 ? 1 : 0)) && words_++ == 0) {
       first_word_ = id;
+    }
     return small_limit + table_.number_of(id);
   }
 

@@ -26,8 +26,9 @@ inline std::string heading_stem(std::string_view heading) {
     if (to_lower(c) >= 'a' && to_lower(c) <= 'z') stem += to_lower(c);
   }
   for (const std::string_view ending : {"id", "name", "node"}) {
-    if (stem.size() > ending.size() && stem.ends_with(ending))
+    if (stem.size() > ending.size() && stem.ends_with(ending)) {
       stem.resize(stem.size() - ending.size());
+    }
   }
   return stem;
 }
@@ -57,8 +58,9 @@ class PairLayout {
       const bool fits = record.cells.size() >= sample.width && record.used_width() <= sample.width;
       const auto filled =
           std::ranges::count_if(record.cells, [](auto& c) { return !trimmed(c).empty(); });
-      if (fits && filled >= 2 && !is_comment(record.cells[0], Comments::before_blank))
+      if (fits && filled >= 2 && !is_comment(record.cells[0], Comments::before_blank)) {
         rows_.push_back(record);
+      }
     }
     if (rows_.empty()) rows_ = sample.records;
     if (!rows_.empty()) find_start(sample);
@@ -134,8 +136,9 @@ class PairLayout {
       if (looks_numeric(row.cells[j])) return false;
       if (!is_missing(row.cells[j])) ++words;
     }
-    if (std::ranges::any_of(row.cells, names_start) && std::ranges::any_of(row.cells, names_end))
+    if (std::ranges::any_of(row.cells, names_start) && std::ranges::any_of(row.cells, names_end)) {
       return true;
+    }
     if (row.cells.size() < 2 || recurs(row)) return false;
     return words > 0 ||
            (row.cells[0].ends_with('1') && row.cells[1].ends_with('2') &&
@@ -196,8 +199,9 @@ inline std::vector<std::size_t> chosen_columns(const TableReader& table, const C
   for (const std::string& name : names) {
     for (const std::size_t column : table.find_columns(name)) chosen.push_back(column);
   }
-  if (!chosen.empty())
+  if (!chosen.empty()) {
     checked("the number of columns", Integer(chosen.size()), Integer(least), Integer(most));
+  }
   return chosen;
 }
 
@@ -221,8 +225,9 @@ std::vector<std::size_t> end_columns(const TableReader& table, Test may_be_end) 
   for (std::size_t j = 0; j < table.columns().size() && found.size() < 2; ++j) {
     const bool row_labels = j == 0 && table.has_header() && table.columns().size() > 2 &&
                             table.columns()[0].name.empty();
-    if (!row_labels && table.columns()[j].kind != ColumnKind::empty && may_be_end(j))
+    if (!row_labels && table.columns()[j].kind != ColumnKind::empty && may_be_end(j)) {
       found.push_back(j);
+    }
   }
   return found;
 }

@@ -43,8 +43,9 @@ class TextWriter {
       size_ += static_cast<std::size_t>(std::to_chars(first, first + 32, part).ptr - first);
     } else {
       const std::string_view text = part;
-      if (bytes_.size() < size_ + text.size() + block / 2)
+      if (bytes_.size() < size_ + text.size() + block / 2) {
         bytes_.resize(size_ + text.size() + block);
+      }
       size_ += text.copy(&bytes_[size_], text.size());
     }
   }

@@ -68,8 +68,9 @@ class Lanczos {
         solve_projection();
         const auto last_row = ritz_vectors_.bottomLeftCorner(1, signed_size(count));
         residual = coupling == 0 ? 0 : coupling * last_row.cwiseAbs().maxCoeff() / norm_;
-        for (const double value : ritz_values_.head(last_row.cols()))
+        for (const double value : ritz_values_.head(last_row.cols())) {
           values.push_back(value / unit_);
+        }
       }
       if (finished(values, residual) && !values.empty()) {
         rotate(count);
