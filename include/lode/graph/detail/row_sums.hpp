@@ -23,7 +23,7 @@ template <class Weights, class ValueOf>
   const Node* const targets = rows.targets.data();
   const auto term = [&](std::size_t arc) {
     __builtin_prefetch(values + targets[arc + arcs_ahead]);
-    return weights[arc] * value_of(targets[arc]);
+    return weights[arc] * double{value_of(targets[arc])};
   };
   const std::size_t end = rows.offsets[node + 1];
   double sum = 0;
