@@ -120,7 +120,7 @@ inline PropagatedLabels propagate_labels(const Graph& graph, const Integers& nod
     classes.push_back(static_cast<int>(checked("a label", label, 0)));
   }
   std::ranges::sort(classes);
-  classes.erase(std::unique(classes.begin(), classes.end()), classes.end());
+  classes.erase(std::ranges::unique(classes).begin(), classes.end());
   require_memory("the probabilities", 8 * static_cast<double>(classes.size() * graph.node_count()));
   result.probabilities.setZero(signed_size(graph.node_count()), std::ssize(classes));
 

@@ -39,7 +39,7 @@ class Agglomeration {
         std::uint32_t& number = numbers_[{node, target}];
         if (number == 0) {
           number = static_cast<std::uint32_t>(links_.size());
-          links_.push_back({node, target, 0});
+          links_.emplace_back(node, target, 0);
           groups_[node].owned.push_back(number);
           for (const Node end : {node, target}) groups_[end].links.push_back(number);
         }

@@ -44,7 +44,7 @@ class Dpll {
         literals.push_back(2 * static_cast<Literal>(std::abs(literal) - 1) + (literal < 0 ? 1 : 0));
       }
       std::ranges::sort(literals);
-      literals.erase(std::unique(literals.begin(), literals.end()), literals.end());
+      literals.erase(std::ranges::unique(literals).begin(), literals.end());
       for (const Literal literal : literals) occurrences_[literal].push_back(clauses_.size());
       if (literals.size() <= 1) units_.push_back(clauses_.size());
       clauses_.push_back({literals, literals.size()});

@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <ranges>
 #include <span>
 #include <vector>
 
@@ -51,13 +52,13 @@ class ApproximateCholesky {
       }
     }
     work_[ground_] = 0;
-    for (auto pivot = pivots_.rbegin(); pivot != pivots_.rend(); ++pivot) {
-      double value = work_[pivot->node] / pivot->weight;
-      for (const Link* start = link - pivot->links; link != start;) {
+    for (const Pivot& pivot : std::views::reverse(pivots_)) {
+      double value = work_[pivot.node] / pivot.weight;
+      for (const Link* start = link - pivot.links; link != start;) {
         --link;
         value += link->weight * work_[link->target];
       }
-      work_[pivot->node] = value;
+      work_[pivot.node] = value;
     }
     std::copy_n(work_.begin(), ground_, solution.begin());
   }

@@ -102,7 +102,7 @@ class LaplacianSolver {
     for (Node node = 0; node < size(); ++node) {
       heaviest[node] = largest_magnitude(rows_->row_weights(node));
     }
-    const double overall = largest_magnitude<double>(heaviest);
+    const auto overall = largest_magnitude<double>(heaviest);
     UnionFind sets(size());
     for (Node node = 0; node < size(); ++node) {
       if (heaviest[node] > 0 && heaviest[node] < 1e-6 * overall) return true;

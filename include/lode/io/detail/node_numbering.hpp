@@ -15,7 +15,6 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
-#include <numeric>
 #include <span>
 #include <string>
 #include <string_view>
@@ -121,14 +120,14 @@ class NodeNumbering {
 
   std::vector<Node> append_others(std::vector<std::string>& names) {
     std::vector<std::string>& others = table_.names();
-    std::vector<Node> order(others.size());
-    std::iota(order.begin(), order.end(), 0);
-    const auto words = std::stable_partition(order.begin(), order.end(),
-                                             [&](Node i) { return is_whole(others[i]); });
-    std::sort(order.begin(), words, [&](Node a, Node b) {
+    std::vector<Node> order;
+    std::vector<Node> words;
+    for (Node i = 0; i < others.size(); ++i) (is_whole(others[i]) ? order : words).push_back(i);
+    std::ranges::sort(order, [&](Node a, Node b) {
       return others[a].size() != others[b].size() ? others[a].size() < others[b].size()
                                                   : others[a] < others[b];
     });
+    order.insert(order.end(), words.begin(), words.end());
     std::vector<Node> places(others.size());
     for (const Node i : order) {
       places[i] = to_node(names.size());
