@@ -39,13 +39,40 @@ TEST_CASE("an edge list reads the same however it was saved") {
   for (const char* text :
        {"1 2 0.5\n2 3 2\n3 1 1.5", "# notes\r\n1\t2\t0.5\r\n\r\n2\t3\t2\r\n3\t1\t1.5\r\n",
         "\xEF\xBB\xBFSource,Target,Weight\n1,2,0.5\n2,3,2\n,,\n3,1,1.5\n",
-        "My network\n\nFROM;TO;WEIGHT\na;b;0,5\nb;c;2\nc;a;1,5\n",
+        "My network\n\nFROM;TO;WEIGHT\na;b;0,5\nb;c;2\nc;a;1,5\n", "1 2 0,5\n2 3 2,0\n3 1 1,5\n",
+        "from to weight\na b 0,5\nb c 2,0\nc a 1,5\n",
+        "date,sender,recipient,count\n2020-01-01,a,b,.5\n2020-01-02,b,c,2\n2020-01-03,c,a,1.5\n",
         "weight,target,source\n0.5,b,a\n2,c,b\n1.5,a,c\n",
         ",source,target,weight\n0,1,2,0.5\n1,2,3,2\n2,3,1,1.5\n",
         "% asym posweighted\n  1  2 .5 99\n  2  3 2 99\n  3  1 1.5 99\n"}) {
     INFO(text);
     CHECK(parsed(text).graph == expected);
   }
+}
+
+TEST_CASE("a table that may not be an edge list needs its columns chosen") {
+  for (const char* text : {"0 1 1\n1 0 1\n1 1 0\n", ",a,b,c\na,0,1,1\nb,1,0,0\nc,0,1,0\n",
+                           "a,b,c\n0,2,1\n2,0,0\n1,0,0\n"}) {
+    INFO(text);
+    CHECK_ERROR("adjacency matrix", parsed(text));
+  }
+  for (const char* text : {"2020-01-01,1,2\n2020-01-02,2,3\n", "id,node1,node2\n1,7,8\n2,8,9\n",
+                           "1 -> 2\n2 -> 3\n", "a likes b\nb likes c\n"}) {
+    INFO(text);
+    CHECK_ERROR("the ends may not be", parsed(text));
+  }
+  CHECK_ERROR("bipartite", parsed("% bip unweighted\n1 1\n1 2\n"));
+  const lode::GraphFileOptions chosen{.table = {.columns = {"1", "2", "3"}}};
+  CHECK(parsed("0 1 1\n1 0 1\n1 1 0\n", GraphFormat::edge_list, chosen).graph.edge_count() == 3);
+  CHECK(parsed("10.0.0.1 10.0.0.2 5\n10.0.0.2 10.0.0.3 1\n").graph.node_count() == 3);
+  CHECK_THAT(parsed("1 2 1082040961\n2 3 1082155839\n").notes.at(0), test::contains("Unix times"));
+  CHECK_THAT(parsed("4 3\n1 2\n2 3\n3 4\n").notes.at(0), test::contains("may count the nodes"));
+}
+
+TEST_CASE("the row that names the chosen columns is the header") {
+  const lode::GraphFileOptions chosen{.table = {.columns = {"caller", "callee"}}};
+  CHECK(parsed("day,Caller,Callee\nMon,a,b\nTue,b,c\n", GraphFormat::edge_list, chosen).names ==
+        Names{"a", "b", "c"});
 }
 
 TEST_CASE("nodes may share the names of the headings") {
@@ -123,11 +150,12 @@ TEST_CASE("malformed graphs give the line and the cause") {
       {metis, "2000000000 1\n2\n", "line 2", "ends after"},
       {gml, "graph [\nnode [ id 1 ]\nedge [ source 1 target 2 ] ]", "line 3", "no node has the id"},
       {gml, "graph [\nnode [ id 1 ]\nnode [ id 1 ] ]", "line 3", "second node"},
+      {gml, "graph [\nnode\xC2\xA0[ id 1 ] ]", "line 2", "expected a key"},
       {gml, "graph [\nnode [ id 1 ]", "line 1", "does not close"}};
   for (const auto& [format, text, place, cause] : cases) {
     INFO(text);
     const std::string message =
-        test::error_of([&, kind = format, bytes = text] { parsed(bytes, kind); });
+        test::error_of([&, kind = format, &bytes = text] { parsed(bytes, kind); });
     CHECK_THAT(message, test::contains(place) && test::contains(cause));
   }
 }
@@ -142,9 +170,12 @@ TEST_CASE("the format comes from the first bytes, then the name") {
 
 TEST_CASE("match results are found among other columns") {
   const std::vector<lode::Comparison> expected{{0, 1, 2}, {1, 2, -1}};
-  for (const char* text : {"date,home_team,away_team,home_score,away_score,city\n1 May "
-                           "1999,A,B,3,1,X\n2 May 1999,B,C,0,1,Y\n3 May 1999,A,C,NA,NA,Z\n",
-                           "A;B;2\nB;C;-1\n", "2020-01-01,A,B,3,1\n2020-01-02,B,C,0,1\n",
+  const char* const dated =
+      "date,home_team,away_team,home_score,away_score,city\n"
+      "1 May 1999,A,B,3,1,X\n2 May 1999,B,C,0,1,Y\n3 May 1999,A,C,NA,NA,Z\n";
+  for (const char* text : {dated, "A;B;2\nB;C;-1\n", "2020-01-01,A,B,3,1\n2020-01-02,B,C,0,1\n",
+                           "home,away,away_score,home_score\nA,B,1,3\nB,C,1,0\n",
+                           "HomeTeam,AwayTeam,FTHG,FTAG,HTHG\nA,B,3,1,0\nB,C,0,1,0\n",
                            "Team 1,Score 1,Team 2,Score 2\nA,3,B,1\nB,0,C,1\n"}) {
     INFO(text);
     CHECK(matches(text).comparisons == expected);
@@ -152,10 +183,26 @@ TEST_CASE("match results are found among other columns") {
   }
   CHECK(matches("Loser,Winner\nB,A\n").names == Names{"A", "B"});
   CHECK_ERROR("who won", matches("home,away,fans\nA,B,300\nB,C,400\n"));
+  CHECK_ERROR("who won", matches("white,black,score\nA,B,1\nB,C,0\n"));
+  CHECK_ERROR("who won", matches("1,A,B,3\n2,B,C,1\n"));
+  CHECK_ERROR("line 2: the winner trails", matches("Winner,Loser,WPts,LPts\nA,B,100,900\n"));
+  CHECK_THAT(matches("victor,beaten\nA,B\nB,C\n").notes.at(0), test::contains("may be a header"));
   CHECK_ERROR("line 2 compares", matches("A,B\nB,B\n"));
 
   std::istringstream ratings("movieId,userId,rating,timestamp\n7,1,4.5,99\n8,1,3,99\n");
   const lode::RatingFile file = lode::read_ratings(ratings);
   CHECK(file.names == Names{"7", "8"});
   CHECK((file.ratings[1].rater == 0 && file.ratings[1].item == 1 && file.ratings[1].value == 3));
+}
+
+TEST_CASE("ratings are not taken from dates or from a column for each item") {
+  const auto rated = [](const std::string& text) {
+    std::istringstream in(text);
+    return lode::read_ratings(in);
+  };
+  CHECK(rated("user,item,rating_year,rating\nx,A,2020,4\n").ratings.at(0).value == 4);
+  CHECK(rated("timestamp,user,book,rating\n5,x,A,4\n").names == Names{"A"});
+  CHECK(rated("1,7,4,99\n1,8,3,99\n").names == Names{"7", "8"});
+  CHECK_THAT(rated("wine,taster,rating\nA,x,4\n").notes.at(0), test::contains("rater is taken"));
+  CHECK_ERROR("a row for each rating", rated("user,A,B,C\nx,4,3,1\ny,5,3,2\n"));
 }

@@ -9,9 +9,11 @@
 #include <lode/io/table_options.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <filesystem>
 #include <istream>
+#include <iterator>
 #include <optional>
 #include <string>
 #include <vector>
@@ -38,20 +40,29 @@ inline bool heading_has(std::string_view heading, std::initializer_list<std::str
       parts, [&](std::string_view part) { return stem.find(part) != std::string::npos; });
 }
 
+inline bool names_time(std::string_view heading) {
+  return heading_has(heading, {"date", "time", "day", "year", "season", "round"});
+}
+
+/// Whether the headings of two sides and then two scores give the scores in the opposite order.
+inline bool scores_are_crossed(const TableReader& table, std::span<const std::size_t> columns) {
+  return std::ranges::any_of(std::array{"home", "win", "1"}, [&](std::string_view mark) {
+    const auto has = [&](std::size_t i) {
+      const std::string& name = table.columns()[columns[i]].name;
+      return heading_has(name, {mark}) || name.find(mark) != std::string::npos;
+    };
+    return has(0) != has(1) && has(2) != has(3) && has(0) != has(2);
+  });
+}
+
 /// The table is on its first row.
 inline std::vector<std::size_t> guess_match_columns(const TableReader& table) {
   const auto is_numeric = [&](std::size_t j) {
     return table.columns()[j].kind == ColumnKind::numbers;
   };
   const auto is_time = [&](std::size_t j) {
-    const std::string_view cell = table.cells()[j];
-    const bool like_a_date = std::ranges::count_if(cell, is_digit) >= 3 &&
-                             std::ranges::count_if(cell, [](char c) {
-                               return c == '-' || c == '/' || c == '.' || c == ' ';
-                             }) >= 2;
-    return table.has_header() ? heading_has(table.columns()[j].name,
-                                            {"date", "time", "day", "year", "season", "round"})
-                              : like_a_date;
+    return table.has_header() ? names_time(table.columns()[j].name)
+                              : looks_like_date(table.cells()[j]);
   };
   std::vector<std::size_t> numbers;
   for (std::size_t j = 0; j < table.columns().size(); ++j) {
@@ -59,7 +70,7 @@ inline std::vector<std::size_t> guess_match_columns(const TableReader& table) {
   }
   const auto is_score = [&](std::size_t j) {
     return heading_has(table.columns()[j].name,
-                       {"score", "goal", "point", "pts", "runs", "margin", "diff"});
+                       {"score", "goal", "point", "pts", "runs", "margin", "diff", "fthg", "ftag"});
   };
   const auto is_side = [&](std::size_t j) {
     return !is_score(j) && heading_has(table.columns()[j].name,
@@ -80,27 +91,56 @@ inline std::vector<std::size_t> guess_match_columns(const TableReader& table) {
   const bool winner_first = table.has_header()
                                 ? heading_has(table.columns()[columns[0]].name, {"win"})
                                 : table.columns().size() == 2;
-  if (numbers.size() > 2 || (numbers.empty() && !winner_first)) {
+  // A lone score may be 1 for a win and 0 for a loss, and a leading number may count the rows.
+  const bool doubtful = table.has_header()
+                            ? numbers.size() == 1 &&
+                                  !heading_has(table.columns()[numbers[0]].name, {"margin", "diff"})
+                            : !numbers.empty() && numbers[0] < columns[0];
+  if (doubtful || numbers.size() > 2 || (numbers.empty() && !winner_first)) {
     fail(
         "it is not clear who won each match; choose the columns: winner and loser, or two sides "
         "and then their margin or their two scores");
   }
   columns.insert(columns.end(), numbers.begin(), numbers.end());
+  if (columns.size() == 4 && scores_are_crossed(table, columns)) std::swap(columns[2], columns[3]);
   return columns;
 }
 
-inline std::vector<std::size_t> guess_rating_columns(const TableReader& table) {
-  const auto first_with = [&](std::initializer_list<std::string_view> parts,
-                              std::size_t otherwise) {
-    const auto found = columns_called(table, [&](auto& name) { return heading_has(name, parts); });
-    return found.empty() ? otherwise : found[0];
+/// Roles that no heading names go in order to the other columns, and are added to `notes`.
+inline std::vector<std::size_t> guess_rating_columns(const TableReader& table,
+                                                     std::vector<std::string>& notes) {
+  std::vector<std::size_t> others = columns_called(table, [&](const std::string& name) {
+    return !table.has_header() || !(name.empty() || names_time(name));
+  });
+  const auto take = [&](std::initializer_list<std::string_view> parts) {
+    std::optional<std::size_t> best;
+    const auto name = [&](std::size_t j) -> const std::string& { return table.columns()[j].name; };
+    for (const std::size_t j : others) {
+      if (!best && is_one_of(heading_stem(name(j)), parts)) best = j;
+    }
+    for (const std::size_t j : others) {
+      if (!best && heading_has(name(j), parts)) best = j;
+    }
+    if (best) std::erase(others, *best);
+    return best;
   };
-  std::vector columns{first_with({"user", "rater", "judge", "reviewer"}, 0),
-                      first_with({"item", "movie", "product"}, 1),
-                      first_with({"rating", "score", "stars"}, 2)};
-  if (table.columns().size() < 3 || columns[0] == columns[1] ||
-      std::ranges::count(columns, columns[2]) > 1) {
-    fail("the rater, the item and the rating were not found; choose the columns");
+  const auto rating = take({"rating", "score", "stars"});
+  const std::array found{take({"user", "rater", "judge", "reviewer"}),
+                         take({"item", "movie", "product"}), rating};
+  const auto unnamed =
+      static_cast<std::size_t>(std::ranges::count(found, std::optional<std::size_t>()));
+  if (others.size() < unnamed || (table.has_header() && unnamed > 0 && others.size() > unnamed)) {
+    fail(
+        "the rater, the item and the rating were not found; expected a row for each rating; "
+        "choose the columns");
+  }
+  std::vector<std::size_t> columns;
+  auto other = others.begin();
+  std::ranges::transform(found, std::back_inserter(columns),
+                         [&](const auto& column) { return column ? *column : *other++; });
+  if (table.has_header() && unnamed > 1) {
+    notes.push_back(concat("the rater is taken to be ", table.describe_column(columns[0]),
+                           ", and the item ", table.describe_column(columns[1])));
   }
   return columns;
 }
@@ -115,12 +155,15 @@ std::vector<std::string> read_pairs(std::istream& in, const TableOptions& option
   std::vector<std::string> notes = layout.notes;
   std::vector<std::size_t> columns = chosen_columns(table, options.columns, least, most);
   if (columns.empty()) {
-    columns = guess(table);
+    columns = guess(table, notes);
     std::string used;
     for (const std::size_t j : columns) {
       used += concat(used.empty() ? "" : ", ", table.describe_column(j));
     }
     if (columns.size() < table.columns().size()) notes.push_back(concat("reading only ", used));
+  }
+  if (layout.doubtful_header && columns.size() == 2) {
+    notes.emplace_back("the first row is read as a match, though it may be a header");
   }
   std::size_t without_result = 0;
   std::vector<double> values;
@@ -151,18 +194,28 @@ inline ComparisonFile read_comparisons(std::istream& in, const TableOptions& opt
   using namespace detail;
   ComparisonFile file;
   NameTable items;
-  file.notes =
-      read_pairs(in, options, 2, 4, guess_match_columns,
-                 [&](std::size_t line, std::string_view first, std::string_view second,
-                     std::vector<double>& values) {
-                   if (first == second) {
-                     fail("line ", line, " compares ", excerpt(first), " with itself");
-                   }
-                   if (values.empty()) values.push_back(1);
-                   values.resize(2);
-                   file.comparisons.push_back(
-                       {items.number_of(first), items.number_of(second), values[0] - values[1]});
-                 });
+  bool winner_first = false;
+  const auto guess = [&](const TableReader& table, const std::vector<std::string>& /*notes*/) {
+    std::vector<std::size_t> columns = guess_match_columns(table);
+    winner_first = heading_has(table.columns()[columns[0]].name, {"win"});
+    return columns;
+  };
+  file.notes = read_pairs(in, options, 2, 4, guess,
+                          [&](std::size_t line, std::string_view first, std::string_view second,
+                              std::vector<double>& values) {
+                            if (first == second) {
+                              fail("line ", line, " compares ", excerpt(first), " with itself");
+                            }
+                            if (values.empty()) values.push_back(1);
+                            values.resize(2);
+                            if (winner_first && values[0] < values[1]) {
+                              fail("line ", line, ": the winner trails by ", values[1] - values[0],
+                                   ", so the numbers may not be the result; choose the columns");
+                            }
+                            const Node one = items.number_of(first);
+                            file.comparisons.emplace_back(one, items.number_of(second),
+                                                          values[0] - values[1]);
+                          });
   file.names = std::move(items.names());
   return file;
 }

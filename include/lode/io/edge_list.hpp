@@ -11,6 +11,7 @@
 #include <lode/io/graph_file.hpp>
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <filesystem>
 #include <istream>
@@ -48,6 +49,7 @@ class EdgeListReader {
       if (columns_.size() == 3) edges_.weights.push_back(weight());
       if (word_line == 0 && numbering_.words() > 0) word_line = table_.line();
     } while (table_.next_row());
+    if (!table_.has_header() && options.table.columns.empty()) note_doubts();
     if (columns_.size() == 2) restore_edges_like_header(repeated_headers);
     if (word_line > 0 &&
         (20 * numbering_.words() < edges_.edges.size() ||
@@ -77,6 +79,10 @@ class EdgeListReader {
   void heed(std::string_view comment) {
     if (remove_prefix(comment, {"# Undirected graph", "% sym "})) {
       suggest_undirected();
+    } else if (remove_prefix(comment, {"% bip "}) && options_.table.columns.empty()) {
+      fail(
+          "the file is bipartite, so one id may stand for two nodes; give each side its own ids, "
+          "and choose the columns");
     } else if (remove_prefix(comment, {"# Nodes: "})) {
       std::from_chars(comment.data(), comment.data() + comment.size(), declared_nodes_);
       checked("the number of nodes", Integer(declared_nodes_), 0);
@@ -97,12 +103,57 @@ class EdgeListReader {
       if (columns_.size() < 2) {
         fail("line ", table_.line(), " is ", excerpt(table_.cells()[0]), "; expected two ids");
       }
+      if (!names_start(table_.columns()[columns_[0]].name)) check_unnamed_ends();
       choose_weight_column();
     }
     if (options_.ignore_weights) columns_.resize(2);
     for (const std::size_t j :
          columns_called(table_, [](auto& name) { return is_one_of(name, {"type"}); })) {
       if (is_one_of(table_.cells()[j], {"undirected"})) suggest_undirected();
+    }
+  }
+
+  /// The ends were taken for their place alone.
+  void check_unnamed_ends() {
+    if (layout_.resembles_matrix()) {
+      fail(
+          "the table looks like an adjacency matrix; expected a row for each edge; if it has "
+          "that, choose the columns");
+    }
+    const std::size_t third = columns_[1] + 1;
+    if (third >= table_.columns().size()) return;
+    const auto stem = [&](std::size_t j) { return heading_stem(table_.columns()[j].name); };
+    const std::size_t first = columns_[0];
+    const std::size_t second = columns_[1];
+    const std::string_view start = trimmed(table_.cells()[first]);
+    // An address such as 10.0.0.1 looks like a date, but so then does the other end.
+    const bool dated =
+        looks_like_date(start) && is_digit(start[0]) && !looks_like_date(table_.cells()[second]);
+    const bool paired =
+        !stem(second).empty() && stem(second) == stem(third) && stem(first) != stem(second);
+    const bool linked = !layout_.share_a_name(first, second) &&
+                        (layout_.share_a_name(first, third) || layout_.share_a_name(second, third));
+    if (dated || paired || linked || is_one_of(table_.cells()[second], {"->", "--"})) {
+      fail("the ends may not be ", table_.describe_column(first), " and ",
+           table_.describe_column(second), ": line ", table_.line(), " has ", excerpt(start), ", ",
+           excerpt(table_.cells()[second]), " and ", excerpt(table_.cells()[third]),
+           "; choose the columns");
+    }
+  }
+
+  /// With no header, numbers may mean something else. The edges still hold their ids.
+  void note_doubts() {
+    const auto is_time = [](double x) { return x > 3e8 && x < 3e9 && x == std::floor(x); };
+    if (!edges_.weights.empty() && std::ranges::all_of(edges_.weights, is_time)) {
+      file_.notes.push_back(concat(table_.describe_column(columns_[2]),
+                                   " is read as weights, though it looks like Unix times"));
+    }
+    const Edge first = edges_.edges[0];
+    const auto within = [&](Edge edge) { return std::max(edge.from, edge.to) <= first.from; };
+    if (numbering_.words() == 0 && first.to >= 3 && first.to == edges_.edges.size() - 1 &&
+        std::ranges::all_of(std::span(edges_.edges).subspan(1), within)) {
+      file_.notes.emplace_back(
+          "the first row is read as an edge, though it may count the nodes and edges");
     }
   }
 

@@ -39,7 +39,8 @@ inline GraphFormat graph_format(std::filesystem::path name, std::string_view sta
   if (opens({"%%matrixmarket", "%matrixmarket"})) return GraphFormat::matrix_market;
   if (opens({"graph[", "creator\""})) return GraphFormat::gml;
   if (opens({"<?xml", "<graphml", "<gexf", "*vertices", "digraph", "graph{", "{\""}) ||
-      named({".graphml", ".gexf", ".dot", ".gv", ".json", ".xlsx"})) {
+      named(
+          {".graphml", ".gexf", ".dot", ".gv", ".json", ".xlsx", ".sif", ".col", ".clq", ".gr"})) {
     fail("the format is not one of lode's: an edge list, Matrix Market, METIS or GML");
   }
   if (named({".mtx", ".mm"})) return GraphFormat::matrix_market;

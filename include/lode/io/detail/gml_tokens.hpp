@@ -63,7 +63,8 @@ class GmlTokens {
     const std::size_t opened = line_;
     for (std::string_view key = next(); key != (top_level ? "" : "]"); key = next()) {
       if (key.empty()) fail("line ", opened, " opens a list that does not close");
-      if (key[0] != '_' && (to_lower(key[0]) < 'a' || to_lower(key[0]) > 'z')) {
+      if ((key[0] != '_' && (to_lower(key[0]) < 'a' || to_lower(key[0]) > 'z')) ||
+          key.find(no_break_space) != std::string_view::npos) {
         fail("line ", line_, " has ", excerpt(key), "; expected a key");
       }
       const std::string_view value = next();
@@ -73,6 +74,8 @@ class GmlTokens {
   }
 
  private:
+  static constexpr std::string_view no_break_space = "\xC2\xA0";
+
   static bool is_space(char c) { return is_blank(c) || is_line_end(c); }
 
   std::string_view take(std::size_t length) {

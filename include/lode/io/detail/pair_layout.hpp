@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <istream>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
@@ -34,12 +35,18 @@ inline std::string heading_stem(std::string_view heading) {
 }
 
 inline bool names_start(std::string_view heading) {
-  return is_one_of(heading_stem(heading), {"source", "src", "from", "origin", "winner"});
+  return is_one_of(heading_stem(heading), {"source", "src", "from", "origin", "sender", "winner"});
 }
 
 inline bool names_end(std::string_view heading) {
-  return is_one_of(heading_stem(heading),
-                   {"target", "tgt", "dst", "dest", "destination", "to", "loser"});
+  return is_one_of(heading_stem(heading), {"target", "tgt", "dst", "dest", "destination", "to",
+                                           "recipient", "receiver", "loser"});
+}
+
+inline bool looks_like_date(std::string_view cell) {
+  return std::ranges::count_if(cell, is_digit) >= 3 &&
+         std::ranges::count_if(
+             cell, [](char c) { return c == '-' || c == '/' || c == '.' || c == ' '; }) >= 2;
 }
 
 class PairLayout {
@@ -69,6 +76,23 @@ class PairLayout {
   /// May be called once.
   TableReader open() { return {std::move(start_), options_}; }
 
+  /// Whether the rows are a square of numbers, with or without labels above and beside it.
+  [[nodiscard]] bool resembles_matrix() const {
+    return is_square(0, 0) || is_square(0, 1) || is_square(1, 0) || is_square(1, 1);
+  }
+
+  /// Whether two columns of the first rows have a name in common, other than a number.
+  [[nodiscard]] bool share_a_name(std::size_t i, std::size_t j) const {
+    std::set<std::string_view> names;
+    for (const SampledRecord& row : rows_) {
+      if (i < row.cells.size()) names.insert(trimmed(row.cells[i]));
+    }
+    return std::ranges::any_of(rows_, [&](const SampledRecord& row) {
+      return j < row.cells.size() && names.contains(trimmed(row.cells[j])) &&
+             !is_missing(row.cells[j]) && !looks_numeric(row.cells[j]);
+    });
+  }
+
   std::vector<std::string> comments;  ///< Those above the table.
   std::vector<std::string> notes;
   bool doubtful_header = false;  ///< Whether the first row was taken as data for want of a sign.
@@ -92,6 +116,31 @@ class PairLayout {
     }
   }
 
+  /// Whether the commas that `rival` splits at are those of rows such as "a b 1,5".
+  static bool has_decimal_commas(const TableSample& blanks, const TableSample& rival) {
+    const auto ends_in_decimal = [](const std::vector<std::string>& cells) {
+      return cells.back().find(',') != std::string::npos && looks_numeric(cells.back());
+    };
+    return rival.separator == ',' && rival.width == 2 && blanks.width >= 3 &&
+           blanks.count_usual(ends_in_decimal) >= rival.agreeing;
+  }
+
+  /// A small square counts only if its diagonal is 0, since it may as well be a few weighted edges.
+  [[nodiscard]] bool is_square(std::size_t top, std::size_t left) const {
+    if (rows_.size() <= top) return false;
+    const std::size_t size = rows_.back().cells.size() - left;
+    const std::size_t rows = rows_.size() - top;
+    const bool cut_short = rows < size && size >= 100;
+    if (size < 3 || (rows != size && !cut_short)) return false;
+    for (std::size_t i = 0; i < rows; ++i) {
+      const auto cells = std::span(rows_[top + i].cells).subspan(left);
+      const auto is_entry = [](auto& cell) { return looks_numeric(cell) || is_missing(cell); };
+      if (cells.size() != size || !std::ranges::all_of(cells, is_entry)) return false;
+      if (size < 5 && parse_standard(trimmed(cells[i])).value_or(0) != 0) return false;
+    }
+    return true;
+  }
+
   [[nodiscard]] TableSample best_sample() const {
     const auto sample_with = [&](char separator) {
       return sample_table(start_.window, separator, start_.line, 200);
@@ -100,6 +149,7 @@ class PairLayout {
     TableSample best;
     for (const char separator : {'\t', ';', ',', '|', blank_separator}) {
       TableSample sample = sample_with(separator);
+      if (separator == blank_separator && has_decimal_commas(sample, best)) return sample;
       // Names may hold blanks, so blanks need a clear lead.
       const std::size_t lead = separator == blank_separator ? best.agreeing / 2 : 0;
       if (sample.width >= 2 && sample.agreeing > best.agreeing + lead) best = std::move(sample);
@@ -129,7 +179,15 @@ class PairLayout {
     });
   }
 
+  [[nodiscard]] bool names_chosen_columns(const SampledRecord& row) const {
+    return !options_.columns.empty() && std::ranges::all_of(options_.columns, [&](auto& name) {
+      return !looks_numeric(name) &&
+             std::ranges::any_of(row.cells, [&](auto& cell) { return is_one_of(cell, {name}); });
+    });
+  }
+
   [[nodiscard]] bool is_header(const SampledRecord& row) const {
+    if (names_chosen_columns(row)) return true;
     std::size_t words = 0;
     for (std::size_t j = 0; j < row.cells.size(); ++j) {
       if (!holds_numbers(j)) continue;
