@@ -82,8 +82,8 @@ void run(const Options& options) {
   const lode::Communities& found = levels.back();
   report.set("communities", std::uint64_t{found.count()});
   report.set("modularity", found.modularity);
-  report.line(
-      fmt::format("{} communities, with modularity {:.7f}", found.count(), found.modularity));
+  report.line(fmt::format("{} communities, with modularity {:.7f}", found.count(),
+                          std::abs(found.modularity) < 5e-8 ? 0 : found.modularity));
   const Report::Records top = largest(file, found, options.top);
   report.set("largest", top);
   report.table(top);
