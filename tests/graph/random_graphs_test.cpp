@@ -113,7 +113,7 @@ TEST_CASE("preferential attachment chooses by degree, and follows its degree law
   constexpr double m = 3;
   const Graph graph = lode::preferential_attachment(200'000, 3);
   CHECK(is_simple(graph));
-  CHECK(graph.edge_count() == 3 * (200'000 - 3));
+  CHECK(graph.edge_count() == std::size_t{3} * (200'000 - 3));
   const std::vector<std::size_t> counts = lode::degree_distribution(graph);
   for (std::size_t degree = 3; degree < 30; ++degree) {
     const auto k = static_cast<double>(degree);
