@@ -11,6 +11,7 @@
 #include <cstddef>
 #include <initializer_list>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace lode::inline LODE_ISA {

@@ -14,6 +14,7 @@
 #include <cstdint>
 #include <ranges>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace lode::inline LODE_ISA::detail {
