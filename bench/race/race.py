@@ -1,4 +1,4 @@
-"""Runs the races of every *_race.py whose title matches a pattern, and prints a Markdown table.
+"""Runs the races of some files whose titles match a pattern, and prints rows of a Markdown table.
 
 Each of those files has a `races()` that yields (title, function that sets up a Race).
 """
@@ -17,10 +17,9 @@ def show(seconds):
             return f"{seconds / scale:.3g} {unit}"
 
 
-def main(pattern=""):
-    print("| Work | lode | Peer | Its time | Ratio |\n|---|---|---|---|---|")
+def main(files, pattern):
     failures = 0
-    for file in sorted(Path(__file__).parent.glob("*_race.py"), reverse=True):
+    for file in sorted(Path(__file__).parent.glob(files), reverse=True):
         for title, set_up in importlib.import_module(file.stem).races():
             if not re.search(pattern, title):
                 continue

@@ -15,10 +15,6 @@
 
 namespace lode::inline LODE_ISA {
 
-struct PredictOptions {
-  Integer threads = 0;
-};
-
 template <Real Scalar>
 struct KMeans {
   /// One row a cluster. There are fewer than were asked for only if fewer rows are distinct.

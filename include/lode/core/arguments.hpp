@@ -119,6 +119,13 @@ inline double checked_non_negative(std::string_view name, double value) {
   return value;
 }
 
+inline double checked_positive(std::string_view name, double value) {
+  if (!is_usable(value) || value < 1 / largest_value) {
+    fail(name, " is ", value, "; expected a positive number from 1e-100 to 1e100");
+  }
+  return value;
+}
+
 inline double checked_probability(std::string_view name, double value) {
   if (!is_finite(value) || value < 0 || value > 1) {
     fail(name, " is ", value, "; expected a number from 0 to 1");

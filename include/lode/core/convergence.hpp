@@ -11,10 +11,11 @@
 
 namespace lode::inline LODE_ISA {
 
-enum class StopReason : std::uint8_t { tolerance, max_iterations, cancelled };
+enum class StopReason : std::uint8_t { tolerance, max_iterations, cancelled, diverged };
 
 constexpr std::string_view to_string(StopReason reason) {
   if (reason == StopReason::tolerance) return "tolerance";
+  if (reason == StopReason::diverged) return "diverged";
   return reason == StopReason::max_iterations ? "max_iterations" : "cancelled";
 }
 
@@ -36,7 +37,7 @@ struct Convergence {
   static Convergence read(ByteReader& in) {
     return {.iterations = in.get_within<std::int32_t>("iterations", 0, detail::largest_count),
             .converged = in.get_within<std::uint8_t>("converged", 0, 1) == 1,
-            .reason = static_cast<StopReason>(in.get_within<std::uint8_t>("stop reason", 0, 2)),
+            .reason = static_cast<StopReason>(in.get_within<std::uint8_t>("stop reason", 0, 3)),
             .residual = detail::checked_non_negative("saved residual", in.get<double>())};
   }
 };

@@ -104,9 +104,10 @@ void save(const T& object, const std::filesystem::path& path) {
   write_file(path, [&](std::ostream& out) { lode::save(object, out); });
 }
 
-/// Reads one object, and leaves the stream at the next.
-template <Savable T>
-T load(std::istream& in) {
+/// Reads one object, and leaves the stream at the next. A model with a kernel of the caller's own
+/// takes that kernel again.
+template <Savable T, class... Callable>
+T load(std::istream& in, const Callable&... callable) {
   const SavedType type = detail::read_saved_type(in);
   const auto size = detail::read_number<std::uint64_t>(in);
   std::string payload;
@@ -117,16 +118,16 @@ T load(std::istream& in) {
   }
   detail::require_loadable(type, T::saved_type());
   ByteReader reader(payload);
-  T object = T::read(reader, type.version);
+  T object = T::read(reader, type.version, callable...);
   if (reader.bytes_left() > 0) {
     detail::fail("the saved data is damaged: ", reader.bytes_left(), " bytes are left over");
   }
   return object;
 }
 
-template <Savable T>
-T load(const std::filesystem::path& path) {
-  return detail::read_file(path, [](std::istream& in) { return lode::load<T>(in); });
+template <Savable T, class... Callable>
+T load(const std::filesystem::path& path, const Callable&... callable) {
+  return detail::read_file(path, [&](std::istream& in) { return lode::load<T>(in, callable...); });
 }
 
 /// Says what is saved, from the header alone. A stream that can seek is left where it was.

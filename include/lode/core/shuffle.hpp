@@ -47,6 +47,16 @@ template <std::size_t Partner, class T>
   }(std::make_index_sequence<lanes<T>>{});
 }
 
+/// The greatest lane, in every lane.
+template <class T, std::size_t Partner = lanes<T> / 2>
+[[gnu::always_inline]] inline Batch<T> spread_maximum(Batch<T> batch) {
+  if constexpr (Partner == 0) {
+    return batch;
+  } else {
+    return spread_maximum<T, Partner / 2>(xsimd::max(batch, swap_lanes<Partner>(batch)));
+  }
+}
+
 /// Compares lane i with lane i ^ `Partner`, and leaves the smaller of each pair in the lower lane.
 template <std::size_t Partner, class T>
 [[gnu::always_inline]] inline Batch<T> order_lanes(Batch<T> batch) {

@@ -83,7 +83,7 @@ template <class To, class From>
   return std::bit_cast<Batch<To>>(__builtin_convertvector(values, Builtin<To>));
 }
 
-/// Loads the first `count` values, fewer than a batch, as doubles. The other lanes are 0.
+/// Loads the first `count` values, at most a batch, as doubles. The other lanes are 0.
 template <std::floating_point From>
 [[gnu::always_inline]] inline Batch<double> load_first(const From* from, std::size_t count) {
 #if defined(__AVX512F__)

@@ -6,11 +6,33 @@
 #include <lode/core/config.hpp>
 #include <lode/core/simd.hpp>
 
+#include <array>
 #include <bit>
+#include <concepts>
+#include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <numbers>
 
 namespace lode::inline LODE_ISA::simd {
+
+/// The sum of x^n / (Step n)! for n up to `Degree`.
+template <std::size_t Degree, std::size_t Step, class T>
+[[gnu::always_inline]] inline Batch<T> taylor(Batch<T> x) {
+  constexpr auto terms = [] {
+    std::array<T, Degree + 1> all{1};
+    double factorial = 1;
+    for (std::size_t n = 1; n <= Degree * Step; ++n) {
+      factorial *= static_cast<double>(n);
+      if (n % Step == 0) all[n / Step] = static_cast<T>(1 / factorial);
+    }
+    return all;
+  }();
+  Batch<T> series(terms[Degree]);
+  LODE_UNROLL
+  for (std::size_t n = Degree; n > 0; --n) series = xsimd::fma(series, x, Batch<T>(terms[n - 1]));
+  return series;
+}
 
 /// For angles from 0 to pi/2.
 [[gnu::always_inline]] inline Batch<double> sin(Batch<double> angle) {
@@ -43,16 +65,34 @@ namespace lode::inline LODE_ISA::simd {
   return xsimd::fma(k, Reals(std::numbers::ln2), ratio * series);
 }
 
-/// For x from -700 to 700. The relative error grows to |x| units in the last place.
-[[gnu::always_inline]] inline Batch<double> exp(Batch<double> x) {
-  using Reals = Batch<double>;
-  using Words = Batch<std::uint64_t>;
-  const Reals k = xsimd::nearbyint(x * Reals(std::numbers::log2e));
-  const Reals rest = xsimd::fnma(k, Reals(std::numbers::ln2), x);
-  Reals series(1);
-  LODE_UNROLL
-  for (int n = 13; n > 0; --n) series = xsimd::fma(rest * Reals(1.0 / n), series, Reals(1));
-  return series * std::bit_cast<Reals>(std::bit_cast<Words>(k + Reals(0x1p52 + 1023)) << 52);
+/// For x from -700 to 700, or -87 to 87 in float. The relative error grows to |x| units in the last
+/// place.
+template <std::floating_point T>
+[[gnu::always_inline]] inline Batch<T> exp(Batch<T> x) {
+  using Limits = std::numeric_limits<T>;
+  using Words = Batch<std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>>;
+  const Batch<T> k = xsimd::nearbyint(x * Batch<T>(std::numbers::log2e_v<T>));
+  const Batch<T> rest = xsimd::fnma(k, Batch<T>(std::numbers::ln2_v<T>), x);
+  const Batch<T> biased = k + Batch<T>(1 / Limits::epsilon() + (Limits::max_exponent - 1));
+  return taylor<(sizeof(T) == 4 ? 6 : 13), 1>(rest) *
+         std::bit_cast<Batch<T>>(std::bit_cast<Words>(biased) << (Limits::digits - 1));
+}
+
+/// exp(x) for any finite x, with x taken as at most 0. Results so small that their products might
+/// be subnormal are 0.
+template <std::floating_point T>
+[[gnu::always_inline]] inline Batch<T> decay(Batch<T> x) {
+  const Batch<T> lowest(T{sizeof(T) == 4 ? -60 : -200});
+  const Batch<T> zero(T{0});
+  return select(x > lowest, exp(xsimd::min(x, zero)), zero);
+}
+
+/// cos(2 pi turns).
+template <std::floating_point T>
+[[gnu::always_inline]] inline Batch<T> cos_turns(Batch<T> turns) {
+  const Batch<T> half_angle = (turns - xsimd::nearbyint(turns)) * Batch<T>(std::numbers::pi_v<T>);
+  const Batch<T> half = taylor<(sizeof(T) == 4 ? 6 : 10), 2>(-(half_angle * half_angle));
+  return xsimd::fms(half + half, half, Batch<T>(T{1}));
 }
 
 }  // namespace lode::inline LODE_ISA::simd

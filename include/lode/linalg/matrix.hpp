@@ -46,6 +46,10 @@ concept NumberVector = (detail::EigenDense<T> && bool{T::IsVectorAtCompileTime})
                        (!detail::EigenDense<T> && std::ranges::sized_range<const T> &&
                         std::is_arithmetic_v<std::ranges::range_value_t<const T>>);
 
+struct PredictOptions {
+  Integer threads = 0;
+};
+
 /// Views the caller's row-major memory, which must outlive the view.
 template <Real Scalar>
 MatrixView<Scalar> as_matrix(const Scalar* values, Integer rows, Integer columns) {

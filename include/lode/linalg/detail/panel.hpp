@@ -96,6 +96,7 @@ class Panel {
   static constexpr std::size_t width = panel_width<Word>;
 
   [[nodiscard]] std::size_t depth() const { return words_.size() / width; }
+  [[nodiscard]] const Word* data() const { return words_.data(); }
   void set_depth(std::size_t depth) { words_.resize(depth * width); }
 
   [[nodiscard, gnu::always_inline]] simd::Batch<Word> load(std::size_t column,

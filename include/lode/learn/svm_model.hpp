@@ -1,0 +1,151 @@
+// A kernel SVM's classifier: a two-class machine for each pair of classes, all on shared support
+// samples, and a vote among them.
+#pragma once
+
+#include <lode/core/config.hpp>
+#include <lode/learn/detail/platt.hpp>
+#include <lode/learn/kernel_model.hpp>
+
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace lode::inline LODE_ISA {
+
+namespace detail {
+
+/// Calls `visit(pair, a, b)` for the classes a < b, in order.
+template <class Visit>
+void for_each_class_pair(std::size_t classes, Visit visit) {
+  for (std::size_t a = 0, pair = 0; a < classes; ++a) {
+    for (std::size_t b = a + 1; b < classes; ++b) visit(pair++, a, b);
+  }
+}
+
+}  // namespace detail
+
+/// Support samples are grouped by class. Each has a coefficient against every other class, and each
+/// pair of classes has an intercept.
+template <class Basis>
+struct PairwiseMachine : KernelMachine<Basis> {
+  [[nodiscard]] std::size_t outputs() const {
+    return support_counts.size() == 2 ? 1 : support_counts.size();
+  }
+
+  /// A column for each pair of classes a < b, positive for b.
+  template <class Data = std::initializer_list<double>>
+  [[nodiscard]] Matrix<double> pair_scores(const Data& data,
+                                           const PredictOptions& options = {}) const {
+    return from_pairs(this->basis.against(data, options.threads), KernelMachine<Basis>::outputs(),
+                      options.threads, [](Matrix<double>& pairs) { return pairs; });
+  }
+
+  /// With more than two classes, each one's votes, plus up to a third of one for its margins.
+  template <class Data = std::initializer_list<double>>
+  [[nodiscard]] Matrix<double> scores(const Data& data, const PredictOptions& options = {}) const {
+    return from_pairs(this->basis.against(data, options.threads), outputs(), options.threads,
+                      [&](Matrix<double>& pairs) { return outputs() == 1 ? pairs : votes(pairs); });
+  }
+
+  /// A column for each class. Near a boundary, the likeliest may differ from the one predicted.
+  template <class Data = std::initializer_list<double>>
+  [[nodiscard]] Matrix<double> probabilities(const Data& data,
+                                             const PredictOptions& options = {}) const {
+    if (sigmoid_slopes.size() == 0) {
+      detail::fail("this model gives no probabilities; fit it with that option");
+    }
+    return from_pairs(this->basis.against(data, options.threads), support_counts.size(),
+                      options.threads, [&](Matrix<double>& pairs) { return chances(pairs); });
+  }
+
+  static SavedType saved_type() { return {.kind = "svm", .scalar = Basis::saved_name}; }
+
+  void write(ByteWriter& out) const {
+    KernelMachine<Basis>::write(out);
+    detail::write_values(out, support_counts, sigmoid_slopes, sigmoid_offsets);
+  }
+
+  template <class... Callable>
+  static PairwiseMachine read(ByteReader& in, std::uint16_t /*version*/,
+                              const Callable&... kernel) {
+    PairwiseMachine machine{KernelMachine<Basis>::read_terms(in, kernel...)};
+    detail::read_values(in, machine.support_counts, machine.sigmoid_slopes,
+                        machine.sigmoid_offsets);
+    const Eigen::Index classes = std::ssize(machine.support_counts);
+    const Eigen::Index sigmoids = machine.sigmoid_slopes.size();
+    detail::require_saved(machine.coefficients.cols() == classes - 1 &&
+                          machine.intercepts.size() == classes * (classes - 1) / 2 &&
+                          std::accumulate(machine.support_counts.begin(),
+                                          machine.support_counts.end(),
+                                          std::size_t{0}) == machine.support.size() &&
+                          machine.sigmoid_offsets.size() == sigmoids &&
+                          (sigmoids == 0 || sigmoids == machine.intercepts.size()));
+    return machine;
+  }
+
+  std::vector<std::uint32_t> support_counts = {};  ///< For each class.
+  Eigen::VectorXd sigmoid_slopes = {};             ///< For each pair, if there are probabilities.
+  Eigen::VectorXd sigmoid_offsets = {};
+
+ private:
+  template <class Summarise>
+  [[nodiscard]] Matrix<double> from_pairs(
+      const detail::KernelSource<typename Basis::Scalar>& source, std::size_t width,
+      Integer threads, Summarise summarise) const {
+    using namespace detail;
+    const std::size_t rivals = support_counts.size() - 1;
+    const std::vector<std::uint32_t> rows = row_numbers(this->basis.size());
+    Matrix<double> all(source.columns, width);
+    for_each_query_run(source, rows.size(), threads, [&](IndexRange run, const auto& columns) {
+      Matrix<double> sums =
+          Matrix<double>::Zero(signed_size(run.size), signed_size((rivals + 1) * rivals));
+      for (std::size_t k = 0, first = 0; k <= rivals; first += support_counts[k++]) {
+        columns.add_expansion(std::span(rows).subspan(first, support_counts[k]),
+                              {this->coefficients.data() + first * rivals, rivals}, rivals,
+                              {sums.data() + k * rivals, (rivals + 1) * rivals});
+      }
+      Matrix<double> pairs = this->intercepts.transpose().replicate(sums.rows(), 1);
+      for_each_class_pair(rivals + 1, [&](std::size_t pair, std::size_t a, std::size_t b) {
+        pairs.col(signed_size(pair)) +=
+            sums.col(signed_size(a * rivals + b - 1)) + sums.col(signed_size(b * rivals + a));
+      });
+      all.middleRows(signed_size(run.first), sums.rows()) = summarise(pairs);
+    });
+    return all;
+  }
+
+  [[nodiscard]] Matrix<double> votes(const Matrix<double>& pairs) const {
+    Matrix<double> wins = Matrix<double>::Zero(pairs.rows(), std::ssize(support_counts));
+    Matrix<double> margins = wins;
+    for (Eigen::Index i = 0; i < pairs.rows(); ++i) {
+      detail::for_each_class_pair(support_counts.size(),
+                                  [&](std::size_t pair, std::size_t a, std::size_t b) {
+                                    const double score = pairs.row(i).data()[pair];
+                                    wins.row(i).data()[score > 0 ? b : a] += 1;
+                                    margins.row(i).data()[a] -= score;
+                                    margins.row(i).data()[b] += score;
+                                  });
+    }
+    return wins.array() + margins.array() / (3 * (margins.array().abs() + 1));
+  }
+
+  [[nodiscard]] Matrix<double> chances(Matrix<double>& pairs) const {
+    pairs = (pairs * sigmoid_slopes.asDiagonal()).rowwise() + sigmoid_offsets.transpose();
+    if (outputs() == 1) return detail::softmax(pairs);
+    pairs = 1 / (1 + (-pairs.array()).min(200).exp());
+    Matrix<double> all(pairs.rows(), outputs());
+    detail::Cholesky system(outputs());
+    for (Eigen::Index i = 0; i < pairs.rows(); ++i) {
+      detail::couple_pairs({pairs.row(i).data(), KernelMachine<Basis>::outputs()}, system,
+                           {all.row(i).data(), outputs()});
+    }
+    return all;
+  }
+};
+
+/// `Sample` is the data's scalar type, or with a kernel of your own, the type that it takes.
+template <ClassLabel Label, class Sample = double, class Kernel = StandardKernel>
+using Svm = Classifier<Label, PairwiseMachine<KernelBasis<Sample, Kernel>>>;
+
+}  // namespace lode::inline LODE_ISA
