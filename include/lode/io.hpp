@@ -7,6 +7,8 @@
 #include <lode/io/gml.hpp>
 #include <lode/io/graph_file.hpp>
 #include <lode/io/graph_formats.hpp>
+#include <lode/io/idx.hpp>
+#include <lode/io/libsvm.hpp>
 #include <lode/io/lines.hpp>
 #include <lode/io/mash_json.hpp>
 #include <lode/io/matrix_market.hpp>

@@ -5,6 +5,8 @@
 #include <lode/core.hpp>
 #include <lode/graph.hpp>
 #include <lode/io.hpp>
+#include <lode/learn.hpp>
 #include <lode/linalg.hpp>
 #include <lode/sat.hpp>
 #include <lode/sketch.hpp>
+#include <lode/text.hpp>

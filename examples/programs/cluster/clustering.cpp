@@ -5,6 +5,7 @@
 
 #include "common/output.hpp"
 #include "common/plot.hpp"
+#include "common/plot_plane.hpp"
 #include "common/text.hpp"
 
 #include <fmt/format.h>
@@ -18,23 +19,6 @@ namespace {
 using Matrix = lode::Matrix<double>;
 
 constexpr std::size_t most_plotted_rows = 10'000;
-
-/// The direction of most variance in centred rows, by power iteration. It is then removed from
-/// them.
-Eigen::VectorXd take_principal_axis(Matrix& rows) {
-  lode::Random random;
-  Eigen::VectorXd axis(rows.cols());
-  for (double& entry : axis) entry = random.normal();
-  for (int step = 0; step < 40; ++step) {
-    const Eigen::VectorXd scores = rows.lazyProduct(axis).normalized();
-    axis.setZero();
-    for (Eigen::Index i = 0; i < rows.rows(); ++i) axis += scores(i) * rows.row(i);
-    axis.normalize();
-  }
-  if (axis.sum() < 0) axis = -axis;
-  for (auto row : rows.rowwise()) row -= row.dot(axis) * axis;
-  return axis;
-}
 
 }  // namespace
 
@@ -94,31 +78,17 @@ void Clustering::write_plot(const std::string& title, std::ostream& out) const {
   const auto shown =
       lode::as_matrix(shown_.rows().values, shown_.rows().count, centers_.cols() + 1);
   const Matrix rows = shown.leftCols(centers_.cols());
-  ScatterPlot plot{.title = title, .x_label = names_.front(), .y_label = names_.back()};
+  const PlotPlane plane(rows, names_);
+  ScatterPlot plot{.title = title, .x_label = plane.x_label, .y_label = plane.y_label};
   if (shown_.seen() > most_plotted_rows) {
     plot.title += fmt::format(" ({} rows shown)", with_commas(most_plotted_rows));
   }
 
-  Eigen::RowVectorXd origin = Eigen::RowVectorXd::Zero(rows.cols());
-  Eigen::VectorXd across = Eigen::VectorXd::Unit(rows.cols(), 0);
-  Eigen::VectorXd up = Eigen::VectorXd::Unit(rows.cols(), rows.cols() - 1);
-  if (rows.cols() > 2 && rows.rows() > 0) {
-    origin = rows.colwise().mean();
-    Matrix rest = rows.rowwise() - origin;
-    const double variance = std::max(rest.squaredNorm(), std::numeric_limits<double>::min());
-    const auto take_axis = [&](Eigen::VectorXd& axis, int number) {
-      const double before = rest.squaredNorm();
-      axis = take_principal_axis(rest);
-      return fmt::format("principal component {} ({:.1f}% of the variance)", number,
-                         100 * std::max(before - rest.squaredNorm(), 0.0) / variance);
-    };
-    plot.x_label = take_axis(across, 1);
-    plot.y_label = take_axis(up, 2);
-  }
   if (rows.cols() == 1) plot.y_label = "cluster";
   const auto place = [&](const Eigen::RowVectorXd& row, int group, double jitter) {
-    return PlotPoint{(row - origin).dot(across),
-                     rows.cols() == 1 ? group + jitter : (row - origin).dot(up), group};
+    PlotPoint point = plane.place(row, group);
+    if (rows.cols() == 1) point.y = group + jitter;
+    return point;
   };
   lode::Random random;
   for (Eigen::Index i = 0; i < rows.rows(); ++i) {

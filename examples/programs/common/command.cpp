@@ -45,6 +45,8 @@ std::string with_flag(const std::string& message) {
       {"drop the rows", "--drop-missing, --columns"},
       {"ignore the weights", "--unweighted"},
       {"choose the columns", "--columns"},
+      {"choose the label", "--label"},
+      {"allow extra columns", "--ignore-extra"},
       {"saved hasher", "--hasher"}};
   for (const auto& [remedy, flag] : flags) {
     if (message.find(remedy) != std::string::npos) return fmt::format("{} ({})", message, flag);
@@ -186,10 +188,14 @@ void Command::columns(lode::TableOptions& table, const std::string& help) {
 void Command::table_numbers(lode::TableOptions& table) {
   columns(table,
           "Names, numbers from 1 or ranges, as in age,3,5-7 (default: all that hold numbers)");
+  drop_missing(table);
+  table_layout(table);
+}
+
+void Command::drop_missing(lode::TableOptions& table) {
   app_->add_flag_callback(
       "--drop-missing", [&table] { table.missing = lode::Missing::drop_row; },
       "Leave out rows with a missing cell");
-  table_layout(table);
 }
 
 int run_program(const std::string& name, const std::string& summary,

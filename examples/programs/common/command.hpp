@@ -72,6 +72,7 @@ class Command {
   /// The options that say how a table is laid out.
   void table_layout(lode::TableOptions& table);
   void columns(lode::TableOptions& table, const std::string& help);
+  void drop_missing(lode::TableOptions& table);
   /// `--columns` and `--drop-missing`, for commands that read a matrix.
   void table_numbers(lode::TableOptions& table);
 

@@ -242,6 +242,38 @@ void write_svg(const NetworkPlot& plot, std::ostream& out) {
   out << "</svg>\n";
 }
 
+void write_svg(const RegionPlot& plot, std::ostream& out) {
+  const Axis x({&plot.cells}, &PlotPoint::x, left, right);
+  const Axis y({&plot.cells}, &PlotPoint::y, bottom, top);
+  write_start(plot.title, plot.x_label, x, out);
+  write_vertical_axis(plot.y_label, y, out);
+  const auto colour = [](std::integral auto group) {
+    return palette[static_cast<std::size_t>(group) % palette.size()];
+  };
+  const double cell_width = x.pixel(plot.cells[1].x) - x.pixel(plot.cells[0].x);
+  const double cell_height = y.pixel(plot.cells[0].y) - y.pixel(plot.cells[plot.cells_across].y);
+  out << "<g opacity='0.2' shape-rendering='crispEdges'>\n";
+  for (std::size_t first = 0, end = 1; first < plot.cells.size(); first = end++) {
+    const PlotPoint& cell = plot.cells[first];
+    while (end % plot.cells_across != 0 && plot.cells[end].group == cell.group) ++end;
+    out << fmt::format("<rect x='{:.1f}' y='{:.1f}' width='{:.1f}' height='{:.1f}' fill='{}'/>\n",
+                       x.pixel(cell.x) - cell_width / 2, y.pixel(cell.y) - cell_height / 2,
+                       cell_width * static_cast<double>(end - first) + 0.3, cell_height + 0.3,
+                       colour(cell.group));
+  }
+  out << "</g>\n";
+  for (const PlotPoint& point : plot.points) {
+    out << disc_at(x.pixel(point.x), y.pixel(point.y), plot.points.size() > 500 ? 2 : 4,
+                   colour(point.group));
+  }
+  for (std::size_t i = 0; i < std::min(plot.groups.size(), palette.size()); ++i) {
+    out << text_at(
+        right - 40, top + 44 + 20 * static_cast<double>(i), shortened(plot.groups[i], 30),
+        fmt::format("font-size='15' font-weight='bold' fill='{}' text-anchor='end'", colour(i)));
+  }
+  out << "</svg>\n";
+}
+
 void write_svg(const BandPlot& plot, std::ostream& out) {
   std::vector<PlotPoint> outline = plot.one_edge;
   outline.insert(outline.end(), plot.other_edge.rbegin(), plot.other_edge.rend());

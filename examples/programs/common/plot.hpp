@@ -73,6 +73,18 @@ struct NetworkPlot {
   std::vector<Line> lines = {};
 };
 
+/// Points over a grid of cells, each shaded by the group that it would be given.
+struct RegionPlot {
+  std::string title;
+  std::string x_label;
+  std::string y_label;
+  std::vector<std::string> groups = {};
+  std::vector<PlotPoint> points = {};
+  std::size_t cells_across = 0;
+  std::vector<PlotPoint> cells = {};  ///< Their centres, row by row, evenly spaced.
+};
+
+void write_svg(const RegionPlot& plot, std::ostream& out);
 /// Several plots go two to a row.
 void write_svg(const std::vector<LinePlot>& plots, std::ostream& out);
 void write_svg(const NetworkPlot& plot, std::ostream& out);

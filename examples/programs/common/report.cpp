@@ -1,5 +1,7 @@
 #include "common/report.hpp"
 
+#include <lode/io/detail/numbers.hpp>
+
 #include "common/status.hpp"
 #include "common/text.hpp"
 
@@ -43,7 +45,8 @@ std::string csv_cell(auto number) { return fmt::format("{}", number); }
 }  // namespace
 
 std::string csv_cell(const std::string& text) {
-  const bool formula = text.find_first_of("=+-@\t\r") == 0;
+  const bool negative = text.starts_with('-') && lode::detail::parse_standard(text).has_value();
+  const bool formula = text.find_first_of("=+-@\t\r") == 0 && !negative;
   if (!formula && text.find_first_of(",\"\r\n") == std::string::npos) return text;
   std::string cell = formula ? "\"'" : "\"";
   for (const char c : text) cell.append(c == '"' ? 2 : 1, c);

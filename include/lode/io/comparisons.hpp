@@ -3,8 +3,8 @@
 
 #include <lode/core/config.hpp>
 #include <lode/core/file.hpp>
+#include <lode/core/name_table.hpp>
 #include <lode/graph/comparison.hpp>
-#include <lode/io/detail/name_table.hpp>
 #include <lode/io/detail/pair_layout.hpp>
 #include <lode/io/table_options.hpp>
 

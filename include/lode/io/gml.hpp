@@ -6,8 +6,8 @@
 
 #include <lode/core/config.hpp>
 #include <lode/core/file.hpp>
+#include <lode/core/name_table.hpp>
 #include <lode/io/detail/gml_tokens.hpp>
-#include <lode/io/detail/name_table.hpp>
 #include <lode/io/graph_file.hpp>
 
 #include <cstddef>

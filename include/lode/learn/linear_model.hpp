@@ -17,6 +17,8 @@ struct LinearMachine : FitReport {
 
   [[nodiscard]] std::size_t outputs() const { return static_cast<std::size_t>(weights.rows()); }
 
+  [[nodiscard]] bool has_probabilities() const { return logistic; }
+
   template <VectorData Data = std::initializer_list<double>>
   [[nodiscard]] Matrix<double> scores(const Data& data, const PredictOptions& options = {}) const {
     using namespace detail;
@@ -35,7 +37,7 @@ struct LinearMachine : FitReport {
   template <VectorData Data = std::initializer_list<double>>
   [[nodiscard]] Matrix<double> probabilities(const Data& data,
                                              const PredictOptions& options = {}) const {
-    if (!has_probabilities) {
+    if (!logistic) {
       detail::fail("this model gives no probabilities; logistic regression does");
     }
     return detail::softmax(scores(data, options));
@@ -46,21 +48,21 @@ struct LinearMachine : FitReport {
   void write(ByteWriter& out) const {
     FitReport::write(out);
     detail::write_matrix(out, weights);
-    detail::write_values(out, intercepts, has_probabilities);
+    detail::write_values(out, intercepts, logistic);
   }
 
   static LinearMachine read(ByteReader& in, std::uint16_t /*version*/) {
     LinearMachine machine;
     machine.read_report(in);
     machine.weights = detail::read_matrix<double>(in);
-    detail::read_values(in, machine.intercepts, machine.has_probabilities);
+    detail::read_values(in, machine.intercepts, machine.logistic);
     detail::require_saved(machine.intercepts.size() == machine.weights.rows());
     return machine;
   }
 
   Matrix<double> weights = {};  ///< A row for each score.
   Eigen::VectorXd intercepts = {};
-  bool has_probabilities = false;
+  bool logistic = false;  ///< Whether the scores are logarithms of odds.
 };
 
 template <ClassLabel Label>

@@ -17,7 +17,7 @@ struct LogisticOptions {
   Numbers weights = {};
   ClassWeights class_weights = {};
   Integer max_iterations = 200;
-  double tolerance = 1e-8;  ///< On the share of the objective that another step could remove.
+  double tolerance = 1e-7;  ///< On the share of the objective that another step could remove.
   Integer threads = 0;
   ProgressCallback progress = {};
 };
@@ -68,10 +68,10 @@ LinearMachine fit_logistic(const Samples<Scalar>& samples, const Targets& target
   LinearMachine machine = minimise_smooth(
       samples,
       Matrix<double>::Zero(signed_size(targets.outputs()), signed_size(samples.columns + 1)),
-      1 / checked_positive("c", options.c), loss, options);
-  if (targets.classes > 2) machine.intercepts.array() -= machine.intercepts.mean();
+      1 / checked_positive("c", options.c), loss, 0.1, options);
+
   machine.objective *= options.c;
-  machine.has_probabilities = true;
+  machine.logistic = true;
   return machine;
 }
 

@@ -50,6 +50,7 @@ struct MlpMachine : FitReport {
   [[nodiscard]] std::size_t outputs() const {
     return state.layers.empty() ? 0 : state.layers.back().columns;
   }
+  [[nodiscard]] bool has_probabilities() const { return true; }
   [[nodiscard]] std::size_t layer_count() const { return state.layers.size(); }
 
   /// A view with a column for each unit of the layer, a row for each input, and a last row of

@@ -44,21 +44,31 @@ concept Machine = std::derived_from<T, FitReport> && Savable<T> && requires(cons
   { machine.outputs() } -> std::convertible_to<std::size_t>;
 };
 
+namespace detail {
+
+template <ClassLabel Label>
+std::vector<Label> labels_of(const Matrix<double>& scores, const std::vector<Label>& classes) {
+  std::vector<Label> labels;
+  labels.reserve(static_cast<std::size_t>(scores.rows()));
+  for (const auto row : scores.rowwise()) {
+    const double* const first = row.data();
+    const std::ptrdiff_t side = *first > 0 ? 1 : 0;
+    labels.push_back(
+        classes
+            .begin()[row.size() == 1 ? side : std::max_element(first, first + row.size()) - first]);
+  }
+  return labels;
+}
+
+}  // namespace detail
+
 /// `scores` has a column for each class; or for two classes one, positive for the second.
 template <ClassLabel Label, Machine Scorer>
 struct Classifier : Scorer {
   /// A label for one sample, or a vector of labels for many. Ties go to the first class.
   template <class Data = std::initializer_list<double>>
   [[nodiscard]] auto predict(const Data& data, const PredictOptions& options = {}) const {
-    const Matrix<double> all = this->scores(data, options);
-    std::vector<Label> labels;
-    labels.reserve(static_cast<std::size_t>(all.rows()));
-    for (const auto row : all.rowwise()) {
-      const double* const first = row.data();
-      labels.push_back(
-          classes.begin()[row.size() == 1 ? (*first > 0 ? 1 : 0)
-                                          : std::max_element(first, first + row.size()) - first]);
-    }
+    std::vector<Label> labels = detail::labels_of(this->scores(data, options), classes);
     if constexpr (Scorer::template is_one<Data>) {
       return Label(labels[0]);
     } else {

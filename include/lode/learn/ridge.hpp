@@ -12,7 +12,7 @@ struct RidgeOptions {
   double lambda = 1e-3;  ///< At 0, with dependent columns, the fit is one of the many best.
   Numbers weights = {};
   Integer max_iterations = 200;
-  double tolerance = 1e-10;  ///< On the share of the objective that another step could remove.
+  double tolerance = 1e-8;  ///< On the share of the objective that another step could remove.
   Integer threads = 0;
   ProgressCallback progress = {};
 };
@@ -34,7 +34,7 @@ LinearRegressor fit_ridge(const Data& data, const Numbers& targets,
   };
   LinearMachine machine =
       minimise_smooth(samples, Matrix<double>::Zero(1, signed_size(samples.columns + 1)),
-                      2 * checked_non_negative("lambda", options.lambda), loss, options);
+                      2 * checked_non_negative("lambda", options.lambda), loss, 3e-5, options);
   machine.intercepts[0] += mean;
   return {machine};
 }

@@ -33,6 +33,8 @@ struct PairwiseMachine : KernelMachine<Basis> {
     return support_counts.size() == 2 ? 1 : support_counts.size();
   }
 
+  [[nodiscard]] bool has_probabilities() const { return sigmoid_slopes.size() > 0; }
+
   /// A column for each pair of classes a < b, positive for b.
   template <class Data = std::initializer_list<double>>
   [[nodiscard]] Matrix<double> pair_scores(const Data& data,
@@ -52,7 +54,7 @@ struct PairwiseMachine : KernelMachine<Basis> {
   template <class Data = std::initializer_list<double>>
   [[nodiscard]] Matrix<double> probabilities(const Data& data,
                                              const PredictOptions& options = {}) const {
-    if (sigmoid_slopes.size() == 0) {
+    if (!has_probabilities()) {
       detail::fail("this model gives no probabilities; fit it with that option");
     }
     return from_pairs(this->basis.against(data, options.threads), support_counts.size(),

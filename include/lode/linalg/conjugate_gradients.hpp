@@ -36,9 +36,11 @@ struct Solution {
 
 namespace detail {
 
+/// If `by_energy`, a residual r has the size sqrt(r . M r), which no change of variables alters.
 template <LinearOperator Operator, LinearOperator Preconditioner>
 Solution solve_by_gradients(const Operator& matrix, const Preconditioner& preconditioner,
-                            std::span<const double> right_side, const SolverOptions& options) {
+                            std::span<const double> right_side, const SolverOptions& options,
+                            bool by_energy = false) {
   using Part = VectorBlocks::Part;
   const std::size_t size = matrix.size();
 
@@ -68,7 +70,7 @@ Solution solve_by_gradients(const Operator& matrix, const Preconditioner& precon
       own[1] = (unit * part(product.data())).squaredNorm();
     });
     alignment = sums[0];
-    return std::sqrt(sums[1]);
+    return std::sqrt(by_energy ? std::abs(alignment) : sums[1]);
   };
   const double first_norm = precondition();
   if (alignment <= 0) fail("the preconditioner is not positive definite");

@@ -54,6 +54,14 @@ struct SparseBuilder {
   void end_row() {
     starts.push_back(static_cast<int>(checked("the number of entries", Integer(values.size()), 0)));
   }
+  void append(const SparseBuilder& more) {
+    checked("the number of entries", Integer(values.size() + more.values.size()), 0);
+    for (const int end : std::span(more.starts).subspan(1)) {
+      starts.push_back(static_cast<int>(values.size()) + end);
+    }
+    indices.insert(indices.end(), more.indices.begin(), more.indices.end());
+    values.insert(values.end(), more.values.begin(), more.values.end());
+  }
   [[nodiscard]] SparseRows<Scalar> matrix(std::size_t columns) const {
     SparseRows<Scalar> all(std::ssize(starts) - 1, signed_size(columns));
     all.resizeNonZeros(std::ssize(values));

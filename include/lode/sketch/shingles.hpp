@@ -5,6 +5,7 @@
 
 #include <lode/core/arguments.hpp>
 #include <lode/core/config.hpp>
+#include <lode/core/folded_text.hpp>
 #include <lode/core/hash.hpp>
 
 #include <algorithm>
@@ -17,25 +18,6 @@
 namespace lode::inline LODE_ISA {
 
 namespace detail {
-
-/// Lower case, with each run of ASCII characters that `is_kept` refuses as one space, and none at
-/// the ends.
-template <class IsKept>
-std::string folded_text(std::string_view text, IsKept is_kept) {
-  std::string folded(text.size(), ' ');
-  std::size_t size = 0;
-  bool after_kept = false;
-  for (const char c : text) {
-    const auto byte = static_cast<unsigned char>(c);
-    const auto lower = static_cast<unsigned char>(byte | (byte - unsigned{'A'} < 26 ? 0x20U : 0U));
-    const bool kept = byte >= 0x80 || is_kept(lower);
-    folded[size] = static_cast<char>(kept ? lower : ' ');
-    size += kept || after_kept ? 1 : 0;
-    after_kept = kept;
-  }
-  folded.resize(size > 0 && !after_kept ? size - 1 : size);
-  return folded;
-}
 
 /// Hashes each run of `size` pieces. Piece i starts where `starts_piece(i)`, and `gap` bytes part
 /// them.
@@ -63,8 +45,7 @@ std::vector<std::uint64_t> hash_runs(std::string_view text, Integer size, std::s
 
 /// A word is a run of ASCII letters and digits and of characters beyond ASCII.
 inline std::vector<std::uint64_t> word_shingles(std::string_view text, Integer words = 3) {
-  const std::string folded =
-      detail::folded_text(text, [](unsigned c) { return c - 'a' < 26 || c - '0' < 10; });
+  const std::string folded = detail::folded_words(text);
   return detail::hash_runs(folded, words, 1, [&](std::size_t i) { return folded[i - 1] == ' '; });
 }
 

@@ -5,8 +5,8 @@
 #pragma once
 
 #include <lode/core/config.hpp>
+#include <lode/core/name_table.hpp>
 #include <lode/graph/edge.hpp>
-#include <lode/io/detail/name_table.hpp>
 #include <lode/io/detail/numbers.hpp>
 #include <lode/io/detail/word_reader.hpp>
 #include <lode/io/graph_file.hpp>

@@ -78,8 +78,10 @@ class WordReader {
     return value;
   }
 
-  double real(std::string_view what) {
-    const std::string_view text = word();
+  double real(std::string_view what) { return real(what, word()); }
+
+  /// `text` is part of the line.
+  [[nodiscard]] double real(std::string_view what, std::string_view text) const {
     double value = 0;
     if (parse_short(text, '.', value)) return value;
     const auto unusual = parse_standard(text.substr(text.starts_with('+') ? 1 : 0));

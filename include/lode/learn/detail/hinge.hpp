@@ -101,7 +101,7 @@ class HingeSolver {
     Newton<Scalar> newton(*samples_, point_, 1, loss, limits_->threads);
     Eigen::ArrayXd shortfalls;
     while (monitor_.running()) {
-      const double promised = newton.step(0, /*smooth=*/false);
+      const double promised = newton.step(0, 0.05);
       point_ = newton.point();
       shortfalls = 1 - signs_ * as_vector(newton.scores()).array();
       duals_ = as_vector(newton.slopes()).cwiseAbs();

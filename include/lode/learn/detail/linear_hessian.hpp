@@ -18,21 +18,22 @@ namespace lode::inline LODE_ISA::detail {
 
 /// Whether a factorisation costs no more than some dozens of passes over the data.
 template <Real Scalar>
-bool worth_factoring(const Samples<Scalar>& samples) {
+bool worth_factoring(const Samples<Scalar>& samples, std::size_t outputs = 1) {
   const auto columns = static_cast<double>(samples.columns);
-  return columns <= 1500 &&
-         columns * columns * columns <= 500 * static_cast<double>(samples.entries()) + 2e7;
+  const auto entries = static_cast<double>(samples.entries());
+  return columns <= 1500 && columns * columns * columns <= 500 * entries + 2e7 &&
+         static_cast<double>(outputs) * columns * columns <= entries + 2e7;
 }
 
 template <Real Scalar>
 class LinearHessian {
  public:
-  LinearHessian(const Samples<Scalar>& samples, double ridge, Integer threads)
+  LinearHessian(const Samples<Scalar>& samples, double ridge, bool exact, Integer threads)
       : samples_(&samples),
         columns_(samples.columns),
         ridge_(ridge),
         threads_(threads),
-        factor_(worth_factoring(samples) ? columns_ + 1 : 0) {}
+        factor_(exact ? columns_ + 1 : 0) {}
 
   [[nodiscard]] bool is_exact() const { return factor_.size() > 0; }
 
@@ -43,7 +44,7 @@ class LinearHessian {
     if (!samples_->sparse() && !rows.empty()) add_row(*samples_, rows[0], 1, center_.data());
     const std::size_t entries = samples_->entries() / samples_->count + 4;
     const Eigen::VectorXd sums = sum_over_blocks(
-        rows.size(), entries * entries / (samples_->sparse() ? 2 : 16) + entries,
+        rows.size(), entries * entries / (samples_->sparse() ? 2 : 64) + entries,
         factor_.entries().size(), threads_, [&](IndexRange range, double* own) {
           const RowList part = rows.subspan(range.first, range.size);
           samples_->sparse() ? add_sparse(part, curvatures.data() + range.first, own)
@@ -95,9 +96,9 @@ class LinearHessian {
   }
 
   void add_dense(RowList rows, const double* curvatures, double* sums) const {
-    const Blocks runs{rows.size(), 64};
+    const Blocks runs{rows.size(), 96};
     Matrix<double> block = Matrix<double>::Zero(
-        std::min<Eigen::Index>(64, std::ssize(rows)),
+        std::min<Eigen::Index>(96, std::ssize(rows)),
         signed_size(round_up(columns_ + 1, Cholesky::width) + simd::lanes<double>));
     for (std::size_t run = 0; run < runs.count(); ++run) {
       for (std::size_t i = runs[run].first; i < runs[run].end(); ++i) {

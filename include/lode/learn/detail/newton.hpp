@@ -7,6 +7,7 @@
 
 #include <lode/core/config.hpp>
 #include <lode/learn/detail/linear_hessian.hpp>
+#include <lode/learn/detail/row_sums.hpp>
 #include <lode/learn/linear_model.hpp>
 #include <lode/linalg/conjugate_gradients.hpp>
 
@@ -47,7 +48,8 @@ class Newton {
         ridge_(ridge),
         loss_(std::move(loss)),
         threads_(threads),
-        hessian_(samples, ridge, threads),
+        hessians_(outputs_, {samples, ridge, worth_factoring(samples, outputs_),
+                             outputs_ == 1 ? threads : Integer(1)}),
         point_(std::move(start)),
         direction_(point_),
         loss_gradient_(0 * point_),
@@ -72,23 +74,32 @@ class Newton {
   void reevaluate() { objective_ = evaluate(0).value; }
 
   /// Returns the fall in the objective that a full step promises, and stays put if that is at most
-  /// `negligible`. If `smooth`, the last Hessian is good enough to tell.
-  double step(double negligible, bool smooth) {
+  /// `negligible`. Where the direction comes from conjugate gradients, `accuracy` is their
+  /// tolerance.
+  double step(double negligible, double accuracy) {
     const Matrix<double> downhill = -gradient();
     const auto promise = [&] { return std::max(0.0, direction_.cwiseProduct(downhill).sum() / 2); };
-    if (smooth && has_hessian_ && hessian_.is_exact() && outputs_ == 1) {
+    const auto rough_promise = [&] {
       precondition(entries_of(downhill), entries_of(direction_));
-      if (promise() <= negligible) return promise();
+      return promise();
+    };
+    // The last Hessian is good enough to tell that the next step is needless.
+    if (negligible > 0 && shortfall_ > 0) {
+      if (const double expected = shortfall_ * rough_promise(); expected <= negligible) {
+        return expected;
+      }
     }
-    update_hessian();
-    if (hessian_.is_exact() && outputs_ == 1) {
-      precondition(entries_of(downhill), entries_of(direction_));
-    } else {
+    update_hessians();
+    const double rough = rough_promise();
+    shortfall_ = 1;
+    if (!hessians_[0].is_exact() || outputs_ > 1) {
       const Solution solution = solve_by_gradients(
           as_operator(point_.size(), [&](auto x, auto y) { multiply(x, y); }),
           as_operator(point_.size(), [&](auto x, auto y) { precondition(x, y); }),
-          entries_of(downhill), {.max_iterations = 300, .tolerance = 0.05, .threads = threads_});
+          entries_of(downhill), {.max_iterations = 300, .tolerance = accuracy, .threads = threads_},
+          /*by_energy=*/true);
       std::ranges::copy(solution.values, direction_.data());
+      shortfall_ = std::max(10.0, 2 * promise() / (rough + 1e-300));
     }
     if (promise() > negligible) search_line(-2 * promise());
     return promise();
@@ -114,23 +125,6 @@ class Newton {
                   threads_, into.data());
   }
 
-  /// The sum over `rows` of the factors that `find(row, factors)` sets, times the row.
-  template <class Find>
-  [[nodiscard]] Eigen::VectorXd sum_rows(RowList rows, Find find) const {
-    return sum_over_blocks(rows.size(), outputs_ * (samples_->entries() / samples_->count + 8),
-                           outputs_ * width_, threads_, [&](IndexRange range, double* sums) {
-                             Buffer<double> factors(outputs_);
-                             for (std::size_t i = range.first; i < range.end(); ++i) {
-                               look_ahead(*samples_, rows, i);
-                               find(rows[i], factors.data());
-                               for (std::size_t k = 0; k < outputs_; ++k) {
-                                 add_row(*samples_, rows[i], factors[k], sums + k * width_);
-                                 sums[(k + 1) * width_ - 1] += factors[k];
-                               }
-                             }
-                           });
-  }
-
   /// Lists in `chosen_` the rows with an entry that passes.
   template <class Test>
   RowList choose_rows(Test passes) {
@@ -149,8 +143,8 @@ class Newton {
   Matrix<double> gradient() {
     const RowList changed =
         choose_rows([&](std::size_t i) { return slopes_[i] != counted_slopes_[i]; });
-    as_vector(entries_of(loss_gradient_)) +=
-        sum_rows(changed, [&](std::size_t row, double* factors) {
+    as_vector(entries_of(loss_gradient_)) += sum_rows(
+        *samples_, changed, outputs_, nullptr, threads_, [&](std::size_t row, double* factors) {
           for (std::size_t i = row * outputs_; i < (row + 1) * outputs_; ++i) {
             *factors++ = slopes_[i] - std::exchange(counted_slopes_[i], slopes_[i]);
           }
@@ -160,41 +154,68 @@ class Newton {
     return whole;
   }
 
-  void update_hessian() {
+  void update_hessians() {
     const RowList curved = choose_rows([&](std::size_t i) { return curvatures_[i] > 0; });
-    Buffer<double> typical(curved.size());
-    for (std::size_t i = 0; i < curved.size(); ++i) {
-      const auto own = as_vector(std::span(curvatures_).subspan(curved[i] * outputs_, outputs_));
-      typical[i] = own[0];
-      if (outputs_ == 1) continue;
-      const double total = own.template lpNorm<1>();
-      typical[i] =
-          std::max(0.0, total - own.squaredNorm() / total) / static_cast<double>(outputs_ - 1);
+    if (outputs_ == 1) {
+      Buffer<double> own(curved.size());
+      std::ranges::transform(curved, own.begin(),
+                             [&](std::size_t row) { return curvatures_[row]; });
+      return hessians_[0].update(curved, own, damping_);
     }
-    hessian_.update(curved, typical, damping_);
-    has_hessian_ = true;
+    const MatrixView<double> all = as_matrix(curvatures_.data(), samples_->count, outputs_);
+    const Eigen::ArrayXd totals = all.rowwise().sum().array().max(1e-300);
+    const std::size_t team = choose_threads(threads_, samples_->entries() >> 14U);
+    parallel_for(outputs_, team, [&](std::size_t k, std::size_t /*worker*/) {
+      const auto own = all.col(signed_size(k)).array();
+      sample_hessian(hessians_[k], own * (1 - own / totals).max(0));
+    });
   }
 
+  /// One diagonal block of a softmax's Hessian, from a few rows for each column, chosen in
+  /// proportion to their curvatures.
+  void sample_hessian(LinearHessian<Scalar>& hessian, const Eigen::ArrayXd& curvatures) const {
+    const double unit =
+        hessian.is_exact() ? curvatures.sum() / static_cast<double>(4 * width_ + 1000) : 0;
+    std::vector<std::uint32_t> rows;
+    std::vector<double> shares;
+    double owed = unit / 2;
+    for (std::uint32_t row = 0; row < curvatures.size(); ++row) {
+      owed += std::min(curvatures[row], unit);
+      if (owed < unit || curvatures[row] == 0) continue;
+      owed -= unit;
+      rows.push_back(row);
+      shares.push_back(std::max(curvatures[row], unit));
+    }
+    hessian.update(rows, shares, damping_);
+  }
+
+  /// A softmax's best weights sum to 0 over the classes, so no direction needs to change that sum.
   void precondition(std::span<const double> x, std::span<double> y) const {
+    Eigen::Map<Matrix<double>> all(y.data(), point_.rows(), point_.cols());
     std::ranges::copy(x, y.begin());
-    for (std::size_t k = 0; k < outputs_; ++k) hessian_.solve(y.subspan(k * width_, width_));
+    if (outputs_ > 1) all.rowwise() -= all.colwise().mean().eval();
+    parallel_for(outputs_, choose_threads(threads_, y.size() / 2000),
+                 [&](std::size_t k, std::size_t /*worker*/) {
+                   hessians_[k].solve(y.subspan(k * width_, width_));
+                 });
+    if (outputs_ > 1) all.rowwise() -= all.colwise().mean().eval();
   }
 
   void multiply(std::span<const double> x, std::span<double> y) const {
-    as_vector(y) = sum_rows(chosen_, [&](std::size_t row, double* factors) {
-      const double* const curvatures = &curvatures_[row * outputs_];
-      double total = 0;
-      double mean = 0;
-      for (std::size_t k = 0; k < outputs_; ++k) {
-        factors[k] =
-            curvatures[k] * (row_dot(*samples_, row, &x[k * width_]) + x[(k + 1) * width_ - 1]);
-        total += curvatures[k];
-        mean += factors[k];
-      }
-      for (std::size_t k = 0; k < outputs_ && outputs_ > 1; ++k) {
-        factors[k] -= curvatures[k] * (mean / total);
-      }
-    });
+    as_vector(y) = sum_rows(*samples_, chosen_, outputs_, x.data(), threads_,
+                            [&](std::size_t row, double* factors) {
+                              const double* const curvatures = &curvatures_[row * outputs_];
+                              double total = 0;
+                              double mean = 0;
+                              for (std::size_t k = 0; k < outputs_; ++k) {
+                                factors[k] *= curvatures[k];
+                                total += curvatures[k];
+                                mean += factors[k];
+                              }
+                              for (std::size_t k = 0; k < outputs_ && outputs_ > 1; ++k) {
+                                factors[k] -= curvatures[k] * (mean / total);
+                              }
+                            });
     for (std::size_t last = width_ - 1; last < x.size(); last += width_) {
       as_vector(y.subspan(last + 1 - width_, width_ - 1)) +=
           ridge_ * as_vector(x.subspan(last + 1 - width_, width_ - 1));
@@ -259,8 +280,10 @@ class Newton {
   double ridge_;
   Loss loss_;
   Integer threads_;
-  LinearHessian<Scalar> hessian_;
-  bool has_hessian_ = false;
+  std::vector<LinearHessian<Scalar>> hessians_;
+  double shortfall_ =
+      0;  ///< At most about how many times more a step gains than `precondition` suggests.
+
   double damping_ = 0;  ///< Keeps the intercepts' Hessian invertible.
   double objective_ = 0;
   Matrix<double> point_;
@@ -277,13 +300,13 @@ class Newton {
 /// Minimises a smooth loss. The residual is the share of the objective that a step could remove.
 template <Real Scalar, class Options>
 LinearMachine minimise_smooth(const Samples<Scalar>& samples, Matrix<double> start, double ridge,
-                              Loss loss, const Options& options) {
+                              Loss loss, double accuracy, const Options& options) {
   IterationMonitor monitor(options);
   Newton<Scalar> newton(samples, std::move(start), ridge, std::move(loss), options.threads);
   const double rounding = 1e-12 * newton.objective() + 1e-200;
   while (monitor.running()) {
     const double scale = newton.objective() + rounding;
-    monitor.record(newton.step(options.tolerance * scale, /*smooth=*/true) / scale);
+    monitor.record(newton.step(options.tolerance * scale, accuracy) / scale);
   }
   return linear_machine({newton.objective(), 0, monitor.convergence()}, newton.point());
 }

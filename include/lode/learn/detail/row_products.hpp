@@ -60,13 +60,23 @@ template <Real Scalar>
 template <Real Scalar>
 [[gnu::always_inline]] inline void look_ahead(const Samples<Scalar>& samples, RowList rows,
                                               std::size_t i) {
-  const std::size_t row = rows[std::min(i + 6, rows.size() - 1)];
-  const std::span<const Scalar> values = samples.stored(row);
-  for (std::size_t byte = 0;
-       byte < std::min<std::size_t>(values.size_bytes() + cache_line / 2, 512);
-       byte += cache_line) {
-    simd::prefetch(values.data(), byte);
-    if (samples.sparse()) simd::prefetch(samples.indices + samples.starts[row], byte);
+  const auto ahead = [&](std::size_t places) {
+    return rows[std::min(i + places, rows.size() - 1)];
+  };
+  if (samples.sparse()) {
+    __builtin_prefetch(samples.starts + ahead(12));
+    const int start = samples.starts[ahead(4)];
+    LODE_UNROLL
+    for (std::size_t line = 0; line < 4; ++line) {
+      simd::prefetch(samples.values + start, line * cache_line);
+      simd::prefetch(samples.indices + start, line * cache_line);
+    }
+    return;
+  }
+  const std::size_t bytes =
+      std::min<std::size_t>(samples.columns * sizeof(Scalar) + cache_line / 2, 512);
+  for (std::size_t byte = 0; byte < bytes; byte += cache_line) {
+    simd::prefetch(samples[ahead(6)], byte);
   }
 }
 

@@ -16,7 +16,8 @@ namespace lode::inline LODE_ISA::detail {
 template <class Add>
 Eigen::VectorXd sum_over_blocks(std::size_t items, std::size_t work, std::size_t width,
                                 Integer threads, const Add& add) {
-  const std::size_t parts = std::clamp<std::size_t>(items * work / (40'000 + 32 * width), 1, 32);
+  const std::size_t most = std::clamp<std::size_t>((1U << 18U) / (width + 1), 2, 32);
+  const std::size_t parts = std::clamp<std::size_t>(items * work / (20'000 + 3 * width), 1, most);
   const Blocks blocks{items, divide_up(items + 1, std::bit_floor(parts))};
   std::vector<Eigen::VectorXd> sums(std::max<std::size_t>(blocks.count(), 1));
   parallel_for(sums.size(), choose_threads(threads, sums.size()),

@@ -5,13 +5,14 @@
 #include <lode/core/config.hpp>
 #include <lode/core/memory.hpp>
 #include <lode/core/xxhash.hpp>
-#include <lode/graph/edge.hpp>
 
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace lode::inline LODE_ISA::detail {
@@ -21,22 +22,40 @@ class NameTable {
   [[nodiscard]] std::size_t size() const { return names_.size(); }
   std::vector<std::string>& names() { return names_; }
 
-  Node number_of(std::string_view name) {
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+
+  /// Adds the name if it is new.
+  std::uint32_t number_of(std::string_view name) {
     const auto hash = static_cast<std::uint32_t>(xxh3(name, 0));
-    for (std::size_t slot = hash;; ++slot) {
-      Slot& entry = slots_[slot & (slots_.size() - 1)];
-      if (entry.number == 0) return add(name, entry = {hash, to_node(size() + 1)});
-      if (entry.hash == hash && names_[entry.number - 1] == name) return entry.number - 1;
-    }
+    Slot& entry = slots_[slot_of(name, hash)];
+    if (entry.number != 0) return entry.number - 1;
+    return add(name, entry = {hash, static_cast<std::uint32_t>(
+                                        checked("the number of names", Integer(size() + 1), 1))});
+  }
+
+  [[nodiscard]] std::optional<std::uint32_t> find(std::string_view name) const {
+    const std::uint32_t number =
+        slots_[slot_of(name, static_cast<std::uint32_t>(xxh3(name, 0)))].number;
+    return number == 0 ? std::nullopt : std::optional(number - 1);
   }
 
  private:
   struct Slot {
     std::uint32_t hash = 0;
-    Node number = 0;  ///< From 1.
+    std::uint32_t number = 0;  ///< From 1.
   };
 
-  [[gnu::noinline]] Node add(std::string_view name, Slot added) {
+  [[nodiscard]] std::size_t slot_of(std::string_view name, std::uint32_t hash) const {
+    for (std::size_t slot = hash;; ++slot) {
+      slot &= slots_.size() - 1;
+      const Slot entry = slots_[slot];
+      if (entry.number == 0 || (entry.hash == hash && names_[entry.number - 1] == name)) {
+        return slot;
+      }
+    }
+  }
+
+  [[gnu::noinline]] std::uint32_t add(std::string_view name, Slot added) {
     names_.emplace_back(name);
     if (2 * size() > slots_.size()) {
       for (const Slot entry : std::exchange(slots_, Buffer<Slot>(2 * slots_.size()))) {
