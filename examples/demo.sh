@@ -60,4 +60,13 @@ printf '%s\n' home,away,home_score,away_score Rock,Scissors,3,0 Scissors,Paper,2
 show lode-graph rank matches.csv
 show lode-graph threshold --plot thresholds.svg
 
+family "Learning" lode-learn
+awk 'BEGIN { srand(1); print "x,y,arm"; for (i = 0; i < 3000; i++) { arm = i % 3; t = 0.5 + 5 * rand(); a = t + 2.094 * arm
+  printf "%.3f,%.3f,%s\n", t * cos(a) + rand(), t * sin(a) + rand(), substr("ABC", arm + 1, 1) } }' >spiral.csv
+show lode-learn train spiral.csv --holdout 0.2 -C 10 --save spiral.lode --plot boundary.svg
+printf 'x,y\n2,2\n-3,1\n' >new.csv
+show lode-learn predict spiral.lode new.csv
+{ cat "$source_dir"/docs/*.md | sed 's/^/manual\t/' && cat "$source_dir"/include/lode/core/*.hpp | sed 's/^/code\t/'; } | awk 'NF > 4' >lines.tsv
+show lode-learn train lines.tsv --holdout 0.2 --curve curve.svg
+
 printf '\nThe results and plots are in %s, and the programs in %s.\n' "$PWD" "$build_dir/bin"

@@ -107,6 +107,22 @@ TEST_CASE("the linear SVM reports its own objective, and a gap that holds") {
   }
 }
 
+TEST_CASE("wide data converges with offsets, uneven scales and next to no penalty") {
+  for (int seed = 0; seed < 12; ++seed) {
+    INFO("seed " << seed);
+    Problem problem(100, seed % 2 == 0 ? 100 : 500, 2, seed, seed % 2 == 0 ? 1 : 0.05);
+    lode::Random random(seed);
+    for (auto column : problem.rows.colwise()) {
+      column *= seed % 3 == 0 ? 255 : std::pow(10, 4 * random.uniform() - 1);
+    }
+    if (seed % 3 == 1) problem.rows.col(0).array() += 1e6;
+    CHECK(lode::fit_linear_svm(problem.rows, problem.labels, {.c = 100}).convergence.converged);
+    CHECK(lode::fit_logistic_regression(problem.rows, problem.labels, {.c = 100})
+              .convergence.converged);
+    CHECK(lode::fit_ridge(problem.rows, problem.values, {.lambda = 1e-5}).convergence.converged);
+  }
+}
+
 TEST_CASE("logistic and ridge regression have no gradient left") {
   for (int seed = 0; seed < 24; ++seed) {
     INFO("seed " << seed);

@@ -36,7 +36,8 @@ struct Solution {
 
 namespace detail {
 
-/// If `by_energy`, a residual r has the size sqrt(r . M r), which no change of variables alters.
+/// If `by_energy`, a residual r has the size sqrt(r . M r), which no change of variables alters,
+/// and a direction with no curvature is put down to rounding and ends the run.
 template <LinearOperator Operator, LinearOperator Preconditioner>
 Solution solve_by_gradients(const Operator& matrix, const Preconditioner& preconditioner,
                             std::span<const double> right_side, const SolverOptions& options,
@@ -73,6 +74,7 @@ Solution solve_by_gradients(const Operator& matrix, const Preconditioner& precon
     return std::sqrt(by_energy ? std::abs(alignment) : sums[1]);
   };
   const double first_norm = precondition();
+  if (alignment <= 0 && by_energy) return {std::vector<double>(size)};
   if (alignment <= 0) fail("the preconditioner is not positive definite");
   double error = 1;
   if (!options.start.empty()) {
@@ -90,7 +92,9 @@ Solution solve_by_gradients(const Operator& matrix, const Preconditioner& precon
     const double curvature = blocks.dot(direction.data(), product.data());
     if (!is_finite(curvature)) fail("the operator gave ", curvature, "; expected finite numbers");
     if (curvature <= 0 || alignment <= 0) {
-      if (error > 1e-8) fail("the operator or the preconditioner is not positive definite");
+      if (error > 1e-8 && !by_energy) {
+        fail("the operator or the preconditioner is not positive definite");
+      }
       monitor.record(error);  // Only rounding errors are left.
       break;
     }

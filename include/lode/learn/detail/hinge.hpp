@@ -52,6 +52,20 @@ class HingeSolver {
            (costs_ * shortfalls.max(0)).sum();
   }
 
+  /// Where the classes are separated and c is large, a margin short by rounding costs more than
+  /// stretching them all.
+  void stretch_margins(Eigen::ArrayXd& shortfalls) {
+    const double worst = (shortfalls * costs_.sign()).maxCoeff();
+    if (worst <= 0 || worst > 0.1) return;
+    const double factor = (1 + 1e-9) / (1 - worst);
+    if (factor * factor * point_.leftCols(point_.cols() - 1).squaredNorm() / 2 >=
+        primal(shortfalls)) {
+      return;
+    }
+    point_ *= factor;
+    shortfalls = 1 - factor * (1 - shortfalls);
+  }
+
   /// The heavier class's duals are scaled down until the two balance, as the intercept demands.
   void measure_gap(const Eigen::ArrayXd& shortfalls, const Eigen::ArrayXd& duals) {
     const double positive = (duals * signs_.max(0)).sum();
@@ -84,7 +98,11 @@ class HingeSolver {
   }
 
   void sharpen_corner() {
-    double sharpness = point_.isZero(0) ? 0.5 : 4;  // One over the width of the rounded part.
+    // One over the width of the rounded part. Too sharp a start finds support vectors one by one.
+    const double spread =
+        column_moments(*samples_, {costs_.data(), samples_->count}, limits_->threads)
+            .variances.sum();
+    double sharpness = std::min(0.5, 100 / (costs_.maxCoeff() * spread + 1));
     const auto loss = [&](LossTerms& terms) {
       const auto costs = terms.part(costs_.data());
       const auto signs = terms.part(signs_.data());
@@ -104,6 +122,7 @@ class HingeSolver {
       const double promised = newton.step(0, 0.05);
       point_ = newton.point();
       shortfalls = 1 - signs_ * as_vector(newton.scores()).array();
+      stretch_margins(shortfalls);
       duals_ = as_vector(newton.slopes()).cwiseAbs();
       const double objective = primal(shortfalls);
       // What the gap would be if the rounded problem were solved exactly.

@@ -1,7 +1,7 @@
 // The inverse of ridge I + X' diag(h) X, where X ends in a column of ones that has no ridge.
 //
-// With few columns it is exact, by Cholesky, and so indifferent to their scales. With many it is
-// the inverse of the diagonal, once the columns are centred.
+// With few columns it is exact, by Cholesky, and so indifferent to their scales. With few rows it
+// is nearly so, by Woodbury's identity. With many of both it is the inverse of the diagonal.
 #pragma once
 
 #include <lode/core/config.hpp>
@@ -37,10 +37,22 @@ class LinearHessian {
 
   [[nodiscard]] bool is_exact() const { return factor_.size() > 0; }
 
+  /// Says that the diagonal has proved a poor guide, so that a costlier inverse is worth having.
+  void distrust_diagonal() { most_rows_ = 2500; }
+  /// Until the next update.
+  void use_diagonal() { rows_.clear(); }
+
   /// `curvatures[i]` belongs to `rows[i]`. `damping` is added for the intercept.
   void update(RowList rows, std::span<const double> curvatures, double damping) {
     center_.setZero(signed_size(columns_));
-    if (!is_exact()) return update_diagonal(rows, curvatures, damping);
+    if (!is_exact()) {
+      update_diagonal(rows, curvatures, damping);
+      rows_.clear();
+      if (ridge_ > 0 && !rows.empty() && rows.size() <= std::min(most_rows_, 2 * columns_)) {
+        update_by_rows(rows, curvatures);
+      }
+      return;
+    }
     if (!samples_->sparse() && !rows.empty()) add_row(*samples_, rows[0], 1, center_.data());
     const std::size_t entries = samples_->entries() / samples_->count + 4;
     const Eigen::VectorXd sums = sum_over_blocks(
@@ -67,8 +79,11 @@ class LinearHessian {
     weights -= vector.back() * center_;
     if (is_exact()) {
       factor_.solve(vector);
-    } else {
+    } else if (rows_.empty()) {
       as_vector(vector).array() /= diagonal_;
+    } else {
+      solve_by_rows(weights);
+      vector.back() /= diagonal_[signed_size(columns_)];
     }
     vector.back() -= weights.dot(center_);
   }
@@ -93,6 +108,43 @@ class LinearHessian {
     diagonal_.head(size) =
         (sums.tail(size) - sums.head(size) * center_.array()).max(1e-12 * sums.tail(size)) + ridge_;
     diagonal_ = (diagonal_ > 0).select(diagonal_, 1);
+  }
+
+  /// Factors ridge / h plus the products of the centred rows.
+  void update_by_rows(RowList rows, std::span<const double> curvatures) {
+    by_rows_ = Cholesky(rows.size());
+    std::vector<double> along_center(rows.size());
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      along_center[i] = row_dot(*samples_, rows[i], center_.data()) - center_.squaredNorm() / 2;
+    }
+    std::vector<Eigen::VectorXd> scattered(choose_threads(threads_, rows.size() / 64),
+                                           Eigen::VectorXd::Zero(center_.size()));
+    parallel_for(rows.size(), scattered.size(), [&](std::size_t j, std::size_t worker) {
+      double* const own = scattered[worker].data();
+      add_row(*samples_, rows[j], 1, own);
+      for (std::size_t i = 0; i <= j; ++i) {
+        by_rows_(i, j) = row_dot(*samples_, rows[i], own) - along_center[i] - along_center[j];
+      }
+      by_rows_(j, j) += std::max(ridge_ / std::max(curvatures[j], 1e-100),
+                                 1e-13 * row_dot(*samples_, rows[j], own));
+      add_row(*samples_, rows[j], -1, own);
+    });
+    if (by_rows_.factor(0, threads_)) rows_.assign(rows.begin(), rows.end());
+  }
+
+  void solve_by_rows(Eigen::Map<Eigen::VectorXd> weights) const {
+    std::vector<double> factors(rows_.size());
+    const double shift = center_.dot(weights);
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+      factors[i] = row_dot(*samples_, rows_[i], weights.data()) - shift;
+    }
+    by_rows_.solve(factors);
+    // Falling just short keeps rounding from making the result indefinite.
+    as_vector(std::span(factors)) *= 1 - 1e-8;
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+      add_row(*samples_, rows_[i], -factors[i], weights.data());
+    }
+    weights = (weights + std::accumulate(factors.begin(), factors.end(), 0.0) * center_) / ridge_;
   }
 
   void add_dense(RowList rows, const double* curvatures, double* sums) const {
@@ -140,6 +192,9 @@ class LinearHessian {
   Cholesky factor_;
   Eigen::VectorXd center_;
   Eigen::ArrayXd diagonal_;
+  std::size_t most_rows_ = 200;
+  std::vector<std::uint32_t> rows_;  ///< Empty unless the inverse is by rows.
+  Cholesky by_rows_;
 };
 
 }  // namespace lode::inline LODE_ISA::detail

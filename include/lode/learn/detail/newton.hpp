@@ -90,7 +90,11 @@ class Newton {
       }
     }
     update_hessians();
-    const double rough = rough_promise();
+    double rough = rough_promise();
+    if (rough == 0) {
+      for (LinearHessian<Scalar>& hessian : hessians_) hessian.use_diagonal();
+      rough = rough_promise();
+    }
     shortfall_ = 1;
     if (!hessians_[0].is_exact() || outputs_ > 1) {
       const Solution solution = solve_by_gradients(
@@ -99,6 +103,9 @@ class Newton {
           entries_of(downhill), {.max_iterations = 300, .tolerance = accuracy, .threads = threads_},
           /*by_energy=*/true);
       std::ranges::copy(solution.values, direction_.data());
+      if (solution.convergence.iterations > 100 && outputs_ <= 10) {
+        for (LinearHessian<Scalar>& hessian : hessians_) hessian.distrust_diagonal();
+      }
       shortfall_ = std::max(10.0, 2 * promise() / (rough + 1e-300));
     }
     if (promise() > negligible) search_line(-2 * promise());
