@@ -84,6 +84,16 @@ TEST_CASE("L2: the kernel and linear solvers agree on a linear kernel") {
                 .scores(problem.rows)) < 1e-3);
 }
 
+TEST_CASE("a fit that float cannot resolve says so") {
+  const Problem problem(100, 2, 2, 1);
+  const Matrix far = problem.rows.array() + 1e4;
+  CHECK(lode::fit_svm(far, problem.labels, lode::LinearKernel{}).convergence.converged);
+  CHECK_FALSE(
+      lode::fit_svm(lode::Matrix<float>(far.cast<float>()), problem.labels, lode::LinearKernel{})
+          .hint()
+          .empty());
+}
+
 TEST_CASE("L3: a weight repeats or removes a row, and support indices are the caller's") {
   const Problem problem(120, 3, 3, 2);
   const auto model = lode::fit_svm(problem.rows, problem.labels, {},

@@ -17,11 +17,11 @@ namespace detail {
 
 /// Cuts the columns of a source into runs, and calls `visit(run, columns)` with each made ready.
 template <Real Scalar, class Visit>
-void for_each_query_run(const KernelSource<Scalar>& source, std::size_t rows, Integer threads,
-                        Visit visit) {
+void for_each_query_run(const KernelSource<Scalar>& source, std::size_t rows, std::size_t outputs,
+                        Integer threads, Visit visit) {
   constexpr std::size_t strip = block_columns<Scalar>;
-  const Blocks runs{source.columns,
-                    strip * std::clamp<std::size_t>(source.columns / (32 * strip), 1, 8)};
+  const Blocks runs{source.columns, strip * std::clamp<std::size_t>(source.columns / (32 * strip),
+                                                                    1, outputs > 1000 ? 1 : 8)};
   parallel_for(runs.count(), choose_threads(threads, rows * source.columns >> 15U),
                [&](std::size_t run, std::size_t /*worker*/) {
                  visit(runs[run], source.choose(row_numbers(runs[run].size, runs[run].first), 1));
@@ -51,13 +51,14 @@ struct KernelMachine : FitReport {
     Matrix<Result> all(source.columns, outputs());
     prefer_huge_pages(all.data(), source.columns * outputs() * sizeof(Result));
     const std::vector<std::uint32_t> rows = row_numbers(basis.size());
-    for_each_query_run(
-        source, rows.size(), threads, [&](IndexRange run, const KernelColumns<Scalar>& columns) {
-          Matrix<double> sums = intercepts.transpose().replicate(signed_size(run.size), 1);
-          columns.add_expansion(rows, {coefficients.data(), outputs()}, outputs(),
-                                {sums.data(), outputs()});
-          all.middleRows(signed_size(run.first), sums.rows()) = sums.cast<Result>();
-        });
+    for_each_query_run(source, rows.size(), outputs(), threads,
+                       [&](IndexRange run, const KernelColumns<Scalar>& columns) {
+                         Matrix<double> sums =
+                             intercepts.transpose().replicate(signed_size(run.size), 1);
+                         columns.add_expansion(rows, {coefficients.data(), outputs()}, outputs(),
+                                               {sums.data(), outputs()});
+                         all.middleRows(signed_size(run.first), sums.rows()) = sums.cast<Result>();
+                       });
     return all;
   }
 

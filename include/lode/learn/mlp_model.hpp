@@ -50,6 +50,10 @@ struct MlpMachine : FitReport {
   [[nodiscard]] std::size_t outputs() const {
     return state.layers.empty() ? 0 : state.layers.back().columns;
   }
+  /// Running all its epochs is no failure.
+  [[nodiscard]] std::string_view hint() const {
+    return convergence.reason == StopReason::diverged ? FitReport::hint() : std::string_view();
+  }
   [[nodiscard]] bool has_probabilities() const { return true; }
   [[nodiscard]] std::size_t layer_count() const { return state.layers.size(); }
 

@@ -105,7 +105,9 @@ template <Real Scalar>
 PairwiseFit fit_pairs(const KernelSource<Scalar>& source, const Targets& targets,
                       const SvmOptions& options) {
   checked_positive("c", options.c);
-  checked("the number of classes", Integer(targets.classes), 2, 2000);
+  checked("the number of classes", Integer(targets.classes), 2, 1000);
+  require_memory("the coefficients",
+                 12 * static_cast<double>(targets.codes.size() * targets.classes));
   std::vector<std::vector<std::uint32_t>> members(targets.classes);
   for (const std::uint32_t row : targets.rows_with_weight()) {
     members[targets.codes[row]].push_back(row);

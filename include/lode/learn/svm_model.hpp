@@ -99,21 +99,24 @@ struct PairwiseMachine : KernelMachine<Basis> {
     const std::size_t rivals = support_counts.size() - 1;
     const std::vector<std::uint32_t> rows = row_numbers(this->basis.size());
     Matrix<double> all(source.columns, width);
-    for_each_query_run(source, rows.size(), threads, [&](IndexRange run, const auto& columns) {
-      Matrix<double> sums =
-          Matrix<double>::Zero(signed_size(run.size), signed_size((rivals + 1) * rivals));
-      for (std::size_t k = 0, first = 0; k <= rivals; first += support_counts[k++]) {
-        columns.add_expansion(std::span(rows).subspan(first, support_counts[k]),
-                              {this->coefficients.data() + first * rivals, rivals}, rivals,
-                              {sums.data() + k * rivals, (rivals + 1) * rivals});
-      }
-      Matrix<double> pairs = this->intercepts.transpose().replicate(sums.rows(), 1);
-      for_each_class_pair(rivals + 1, [&](std::size_t pair, std::size_t a, std::size_t b) {
-        pairs.col(signed_size(pair)) +=
-            sums.col(signed_size(a * rivals + b - 1)) + sums.col(signed_size(b * rivals + a));
-      });
-      all.middleRows(signed_size(run.first), sums.rows()) = summarise(pairs);
-    });
+    for_each_query_run(
+        source, rows.size(), KernelMachine<Basis>::outputs(), threads,
+        [&](IndexRange run, const auto& columns) {
+          Matrix<double> pairs = this->intercepts.transpose().replicate(signed_size(run.size), 1);
+          Matrix<double> sums(run.size, rivals);
+          for (std::size_t k = 0, first = 0; k <= rivals; first += support_counts[k++]) {
+            columns.add_expansion(std::span(rows).subspan(first, support_counts[k]),
+                                  {this->coefficients.data() + first * rivals, rivals}, rivals,
+                                  {sums.setZero().data(), rivals});
+            for (std::size_t j = 0; j < rivals; ++j) {
+              const std::size_t a = std::min(j, k);
+              const std::size_t b = j < k ? k : j + 1;
+              pairs.col(signed_size(a * (2 * rivals - a - 1) / 2 + b - 1)) +=
+                  sums.col(signed_size(j));
+            }
+          }
+          all.middleRows(signed_size(run.first), pairs.rows()) = summarise(pairs);
+        });
     return all;
   }
 

@@ -50,11 +50,14 @@ class PairSteps {
     move(i, 0);
   }
 
+  /// About the error of a kernel value.
+  [[nodiscard]] Scalar rounding() const {
+    return largest_magnitude<Scalar>(diagonal_) * std::numeric_limits<Scalar>::epsilon();
+  }
+
   /// Until no pair's gradients differ by more than `tolerance`.
   [[gnu::noinline]] void run(double tolerance, std::size_t most_steps) {
-    const Scalar least_curvature =
-        std::max(largest_magnitude<Scalar>(diagonal_) * std::numeric_limits<Scalar>::epsilon(),
-                 Scalar(1e-20));
+    const Scalar least_curvature = std::max(rounding(), Scalar(1e-20));
     Best rising = shift_gradients(row(0), row(0), 0);
     for (std::size_t step = 0; step < most_steps && rising.value > -barrier / 2; ++step) {
       const std::size_t i = rising.place;
@@ -96,10 +99,10 @@ class PairSteps {
 
   void move(std::size_t i, double amount) {
     auto& [value, low, high] = variables[i];
-    const double rounding = 1e-14 * std::max(std::abs(value), std::abs(amount));
+    const double slack = 1e-14 * std::max(std::abs(value), std::abs(amount));
     value += amount;
-    if (value >= high - rounding) value = high;
-    if (value <= low + rounding) value = low;
+    if (value >= high - slack) value = high;
+    if (value <= low + slack) value = low;
     cannot_rise_[i] = value == high ? barrier : 0;
     cannot_fall_[i] = value == low ? barrier : 0;
   }

@@ -233,14 +233,21 @@ class SvmDual {
     }
     const double intercept = free > 0 ? sum / free : (highest_ + lowest_) / 2;
     FitReport report{.convergence = monitor_.convergence()};
+    double squares = 0;
     for (std::size_t i = 0; i < all_.size(); ++i) {
       const DualVariable& variable = all_[i];
+      squares += variable.value * variable.value;
       const double error = residuals_[i] - intercept;
       const double loss = variable.high * std::max(0.0, error - epsilon_) +
                           variable.low * std::min(0.0, error + epsilon_);
       report.objective += variable.value * (variable.target - residuals_[i]) / 2 + loss;
       report.duality_gap +=
           std::max(0.0, loss + epsilon_ * std::abs(variable.value) - variable.value * error);
+    }
+    // A solution that rests on the kernel's rounding errors is none.
+    if (const double noise = steps_.rounding() * std::sqrt(squares); noise > 0.25) {
+      report.convergence.converged = false;
+      report.convergence.residual = std::max(report.convergence.residual, noise);
     }
     return {report, std::move(all_), intercept};
   }
