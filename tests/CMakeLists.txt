@@ -12,11 +12,13 @@ target_compile_definitions(lode_test_support PRIVATE
   LODE_PROGRAM_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
-# One executable a family, from the folder of that name.
+# One executable a family, from the folder of that name. Its files compile as one, since they
+# instantiate the same templates.
 function(lode_test_family family)
   cmake_parse_arguments(PARSE_ARGV 1 arg "WITH_DATA" "LABEL" "")
   file(GLOB sources CONFIGURE_DEPENDS ${family}/*_test.cpp)
   add_executable(test-${family} ${sources})
+  set_target_properties(test-${family} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   target_link_libraries(test-${family} PRIVATE lode_test_support)
   add_test(NAME ${family} COMMAND test-${family} "~[data]")
   # LLVM's OpenMP runtime leaks when a cached team changes size, which LeakSanitizer would report.

@@ -14,7 +14,7 @@ using lode::MinHash;
 
 namespace {
 
-MinHash sketch_of(int first, int end, int seed = 0) {
+MinHash minhash_of(int first, int end, int seed = 0) {
   MinHash sketch({.seed = seed});
   sketch.insert_all(std::views::iota(first, end));
   return sketch;
@@ -34,8 +34,8 @@ TEST_CASE("Jaccard is unbiased and as accurate as classic MinHash, from tiny set
     test::Coverage containment;
     test::Coverage count;
     for (int seed = 0; seed < 600; ++seed) {
-      const MinHash a = sketch_of(0, 2 * third, seed);
-      const MinHash b = sketch_of(third, 3 * third, seed);
+      const MinHash a = minhash_of(0, 2 * third, seed);
+      const MinHash b = minhash_of(third, 3 * third, seed);
       jaccard.add(lode::jaccard(a, b), 1.0 / 3);
       containment.add(lode::containment(a, b), 0.5);
       count.add(a.estimate(), 2 * third);
@@ -55,11 +55,11 @@ TEST_CASE("Jaccard is unbiased and as accurate as classic MinHash, from tiny set
 
 TEST_CASE("M3 and M4: empty sets are never identical, and unknown is not 0") {
   CHECK_ERROR("both sketches are empty", lode::jaccard(MinHash(), MinHash()));
-  CHECK(lode::jaccard(MinHash(), sketch_of(0, 5)) == lode::Estimate{0, 0, 0});
+  CHECK(lode::jaccard(MinHash(), minhash_of(0, 5)) == lode::Estimate{0, 0, 0});
   CHECK(MinHash().estimate() == lode::Estimate{0, 0, 0});
-  CHECK(lode::containment(sketch_of(0, 2), sketch_of(0, 1'000'000)) == lode::Estimate{0, 0, 1});
-  CHECK(lode::containment(sketch_of(0, 500), sketch_of(0, 1000)).value == 1);
-  CHECK_ERROR("seeds", lode::jaccard(sketch_of(0, 5, 1), sketch_of(0, 5, 2)));
+  CHECK(lode::containment(minhash_of(0, 2), minhash_of(0, 1'000'000)) == lode::Estimate{0, 0, 1});
+  CHECK(lode::containment(minhash_of(0, 500), minhash_of(0, 1000)).value == 1);
+  CHECK_ERROR("seeds", lode::jaccard(minhash_of(0, 5, 1), minhash_of(0, 5, 2)));
   CHECK(MinHash::with_error(0.05).slots() == 100);
 }
 
@@ -78,7 +78,7 @@ TEST_CASE("M5: matches are scored and filtered, and are missed as rarely as stat
   LshIndex index({.threshold = 0.6});
   CHECK(index.miss_probability(0.6) <= 0.01);
   std::vector<MinHash> sketches;
-  for (int i = 0; i < 400; ++i) index.insert(sketches.emplace_back(sketch_of(7 * i, 7 * i + 100)));
+  for (int i = 0; i < 400; ++i) index.insert(sketches.emplace_back(minhash_of(7 * i, 7 * i + 100)));
   int expected = 0;
   int found = 0;
   for (const MinHash& query : sketches) {
@@ -105,7 +105,7 @@ TEST_CASE("groups are the connected sets of the matches") {
   std::vector<MinHash> sketches(1500);
   for (MinHash& sketch : sketches) {
     const auto first = static_cast<int>(random.below(9000));
-    if (first % 100 != 0) sketch = sketch_of(first, first + 50);
+    if (first % 100 != 0) sketch = minhash_of(first, first + 50);
   }
   index.insert_all(sketches);
   lode::detail::UnionFind expected(sketches.size());
@@ -126,7 +126,7 @@ TEST_CASE("near-duplicates are found among many texts that share a template") {
   constexpr int count = 6000;
   LshIndex index;
   for (int id = 0; id < count; ++id) {
-    MinHash sketch = sketch_of(-60, 0);
+    MinHash sketch = minhash_of(-60, 0);
     sketch.insert_all(std::views::iota(100 * (id % (count / 2)),
                                        100 * (id % (count / 2)) + 20 + id / (count / 2)));
     index.insert(sketch);
@@ -138,14 +138,15 @@ TEST_CASE("near-duplicates are found among many texts that share a template") {
 
 TEST_CASE("an index merges, saves, and refuses what does not fit it") {
   LshIndex index({.threshold = 0.5});
-  index.insert_all(std::vector{sketch_of(0, 100), sketch_of(500, 600)});
+  index.insert_all(std::vector{minhash_of(0, 100), minhash_of(500, 600)});
   index.merge(index);
   const auto path = test::fixture_path("lsh-index-v1.lode");
   for (const LshIndex& copy :
        {index, test::loaded<LshIndex>(test::saved(index)), lode::load<LshIndex>(path)}) {
-    CHECK(ids_of(copy.query(sketch_of(505, 605))) == std::vector<std::size_t>{1, 3});
+    CHECK(ids_of(copy.query(minhash_of(505, 605))) == std::vector<std::size_t>{1, 3});
   }
-  CHECK_ERROR("seeds 0 and 9", index.insert_all(std::vector{sketch_of(0, 9), sketch_of(0, 9, 9)}));
+  CHECK_ERROR("seeds 0 and 9",
+              index.insert_all(std::vector{minhash_of(0, 9), minhash_of(0, 9, 9)}));
   CHECK(index.size() == 4);
   CHECK_ERROR("more slots", LshIndex({.threshold = 0.01}));
   CHECK_ERROR("id is 4", index.similarity(0, 4));
