@@ -83,6 +83,52 @@ TEST_CASE("text is learned from lines or from a column, and labels stay text") {
   }
 }
 
+TEST_CASE("the format is found when the first line is long") {
+  const test::Shell shell;
+  shell.run("for y in 1 -1 1 -1; do echo $y $(seq -f %g:1 $((30 + y))); done >long");
+  CHECK(shell.json_of("lode-learn train long")["rows"] == 4);
+}
+
+TEST_CASE("a table of words keeps its first row") {
+  const test::Shell shell;
+  shell.write("words.csv", "red,small,yes\nblue,big,no\nred,big,yes\nblue,small,no\n");
+  CHECK(shell.json_of("lode-learn train words.csv --save m.lode")["rows"] == 4);
+  CHECK(shell.output_of("printf 'red,small\\nblue,big\\n' | lode-learn predict m.lode") ==
+        "row,prediction\n1,yes\n2,no\n");
+}
+
+TEST_CASE("lines of text lose only a header, and a blank line keeps its number") {
+  const test::Shell shell;
+  const std::string lines =
+      "class\tmaths is at noon\nsport\twe won the match\n\"class\"\tmaths is off\nsport\tthe match "
+      "is on\n";
+  for (const std::string heading : {"", "v1\tv2\n", "label\tbody\n"}) {
+    shell.write("lines", heading + lines);
+    const auto fit = shell.json_of("lode-learn train lines --save m.lode");
+    CHECK(fit["rows"] == 4);
+    CHECK(fit["classes"].dump() == R"(["class","sport"])");
+  }
+  shell.write("new", "text\nmaths\n\nthe match\n");
+  CHECK(shell.output_of("lode-learn predict m.lode new") ==
+        "row,prediction\n1,class\n2,\n3,sport\n");
+  shell.write("lines", "topic\tbody\n" + lines);
+  CHECK_THAT(shell.complaint_of("lode-learn train lines"), contains("--no-header"));
+}
+
+TEST_CASE("codes are words, and labels that cannot be learned are named") {
+  const test::Shell shell;
+  shell.write("codes.csv", "x,y\n1,1\n2,1\n3,2\n4,2\n5,X\n6,X\n7,X\n");
+  CHECK(shell.json_of("lode-learn train codes.csv --save m.lode")["classes"].size() == 3);
+  CHECK(shell.output_of("printf 'x\\n1\\n\\n7\\n' | lode-learn predict m.lode") ==
+        "row,prediction\n1,1\n2,\n3,X\n");
+  for (const std::string remark : {"\"fine\"", "\"note\" $1"}) {
+    shell.run("seq 20 | awk '{ print $1 % 2 \",\" " + remark + " }' >remarks.csv");
+    CHECK_THAT(shell.complaint_of("lode-learn train remarks.csv"), contains("--label"));
+  }
+  shell.write("rare.csv", "x,y\n1,a\n2,a\n3,a\n4,a\n5,b\n");
+  CHECK_THAT(shell.complaint_of("lode-learn train rare.csv --folds 2"), contains("enough rows"));
+}
+
 TEST_CASE("LIBSVM and IDX files give their published results", "[data]") {
   const test::Shell shell;
   shell.run("ln -s '" + test::data_path("classification").string() + "' d");
@@ -92,6 +138,9 @@ TEST_CASE("LIBSVM and IDX files give their published results", "[data]") {
   CHECK(heart["accuracy"] == 234.0 / 270);
   CHECK(shell.output_of("head -2 d/heart_scale | lode-learn predict m.lode") ==
         "row,prediction\n1,1\n2,-1\n");
+  CHECK(shell.json_of("lode-learn train d/a9a.gz --model logistic")["rows"] == 32561);
+  CHECK(shell.json_of("lode-learn train '" + test::data_path("csv").string() +
+                      "/titanic.csv' --label survived --drop-missing")["rows"] == 714);
   shell.run("lode-learn train d/optdigits.tra.gz --save m.lode");
   CHECK(shell.json_of("lode-learn evaluate m.lode d/optdigits.tes.gz")["accuracy"] >= 0.975);
   CHECK(shell.json_of("lode-learn train d/SMSSpamCollection --holdout 0.2")["accuracy"] >= 0.98);

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <ranges>
+#include <sstream>
 
 namespace programs {
 namespace {
@@ -49,7 +50,6 @@ bool is_labelled_text(std::string_view line) {
 }
 
 Format format_of(std::string_view start) {
-  if (lode::detail::is_idx(start)) return Format::idx;
   const std::vector<std::string_view> lines = first_lines(start);
   if (2 * std::ranges::count_if(lines, is_libsvm) >= std::ssize(lines) && !lines.empty()) {
     return Format::libsvm;
@@ -58,9 +58,9 @@ Format format_of(std::string_view start) {
                                                                                 : Format::table;
 }
 
-Dataset read_sparse(Input& input, Purpose purpose, Layout& layout) {
+Dataset read_sparse(std::istream& in, Purpose purpose, Layout& layout) {
   // An index is its own column, so files that count from 0 and from 1 need no telling apart.
-  auto file = lode::read_libsvm<float>(input.stream(), {.columns = layout.width, .first_index = 0});
+  auto file = lode::read_libsvm<float>(in, {.columns = layout.width, .first_index = 0});
   Dataset data{.rows = static_cast<std::size_t>(file.values.rows())};
   if (file.entries_beyond > 0) {
     const std::string beyond = fmt::format("{} entries are past the model's last index, {}",
@@ -90,11 +90,35 @@ Dataset read_images(Input& input, Layout& layout) {
   return data;
 }
 
-/// For prediction, lines need no label.
-Dataset read_labelled_text(Input& input, const DataOptions& options, Purpose purpose) {
-  using lode::detail::trimmed;
+std::string_view unquoted(std::string_view cell) {
+  cell = lode::detail::trimmed(cell);
+  const bool quoted = cell.size() > 1 && cell.starts_with('"') && cell.ends_with('"');
+  return quoted ? cell.substr(1, cell.size() - 2) : cell;
+}
+
+/// A heading is short, and its label is not that of any other line.
+bool starts_with_heading(const Dataset& data, Purpose purpose) {
+  using lode::detail::is_one_of;
+  const std::string& label = data.labels[0];
+  const std::string_view text = unquoted(data.texts[0]);
+  const std::ptrdiff_t spaces = std::ranges::count(text, ' ');
+  if (spaces > 1 || (!label.empty() && std::ranges::count(data.labels, label) > 1)) return false;
+  if (is_one_of(label, {"label", "class", "category", "target", "sentiment", "type", "y"}) ||
+      is_one_of(text, {"text", "message", "sentence", "review", "comment", "tweet", "v2"})) {
+    return true;
+  }
+  if (purpose == Purpose::train && spaces == 0) {
+    fail("only the first line has the label ", lode::detail::excerpt(label),
+         "; say whether it is a header");
+  }
+  return false;
+}
+
+/// For prediction, lines need no label, and a blank line between texts keeps its number.
+Dataset read_labelled_text(std::istream& in, const DataOptions& options, Purpose purpose) {
   Dataset data;
-  lode::detail::WordReader lines(input.stream());
+  lode::detail::WordReader lines(in);
+  std::size_t first_line = 0;
   while (lines.next_line()) {
     const std::string_view line = lines.rest();
     if (line.empty() || std::cmp_less_equal(lines.line(), +options.table.skip_lines)) continue;
@@ -103,21 +127,26 @@ Dataset read_labelled_text(Input& input, const DataOptions& options, Purpose pur
     if (!labelled && purpose != Purpose::predict && line.find(' ') != std::string_view::npos) {
       lines.refuse("there is no tab; expected a label, a tab and a text, or else skip it");
     }
-    const std::string_view label = trimmed(line.substr(0, tab));
-    const bool heading =
-        options.table.header == lode::Header::detect
-            ? labelled && lode::detail::is_one_of(label, {"label", "class", "category", "target",
-                                                          "sentiment", "type", "y"})
-            : options.table.header == lode::Header::present;
-    if (heading && data.texts.empty() && data.notes.empty()) {
-      data.notes.push_back(fmt::format("line {} is taken as a header", lines.line()));
-      continue;
+    if (first_line == 0) first_line = lines.line();
+    while (first_line + data.texts.size() + data.dropped_rows.size() < lines.line()) {
+      data.dropped_rows.push_back(data.texts.size() + data.dropped_rows.size());
     }
-    data.texts.emplace_back(labelled || purpose == Purpose::predict ? line.substr(tab + 1) : "");
-    if (purpose == Purpose::predict) continue;
+    const bool has_text = labelled || purpose == Purpose::predict;
+    const std::string_view label = labelled || !has_text ? unquoted(line.substr(0, tab)) : "";
+    data.texts.emplace_back(has_text ? line.substr(tab + 1) : "");
     const auto number = lode::detail::parse_number(label, '.');
     data.labels.push_back(number ? number_text(*number) : std::string(label));
   }
+  if (data.texts.empty()) return data;
+  if (options.table.header == lode::Header::detect
+          ? starts_with_heading(data, purpose)
+          : options.table.header == lode::Header::present) {
+    data.notes.push_back(fmt::format("line {} is taken as a header", first_line));
+    data.texts.erase(data.texts.begin());
+    data.labels.erase(data.labels.begin());
+    for (std::size_t& row : data.dropped_rows) --row;
+  }
+  if (purpose == Purpose::predict) data.labels.clear();
   data.rows = data.texts.size();
   return data;
 }
@@ -183,10 +212,18 @@ void DataOptions::add_to(Command& command, Purpose purpose) {
 Dataset DataOptions::read(const std::string& path, Purpose purpose, Layout& layout,
                           Report& report) const {
   Dataset all = read_input(path, [&](Input& input) {
-    const Format found = format == Format::detect ? format_of(input.first_bytes()) : format;
+    Format found = format;
+    if (found == Format::detect && lode::detail::is_idx(input.first_bytes())) found = Format::idx;
+    // Text is held whole: its format shows only over many lines, and a table is read twice.
+    std::istringstream in(found == Format::idx ? "" : lode::detail::read_rest(input.stream()));
+    if (found == Format::detect) {
+      found = format_of(in.view());
+      if (found == Format::text && !(label.empty() && table.columns.empty())) found = Format::table;
+    }
     if (purpose == Purpose::train) layout.format = found;
-    const bool either = std::min(found, layout.format) == Format::table &&
-                        std::max(found, layout.format) == Format::text;
+    const bool either = layout.format == Format::text
+                            ? found == Format::table
+                            : layout.format == Format::table && found == Format::text;
     if (found != layout.format && !either) {
       fail("this looks like ", format_names.at(static_cast<std::size_t>(found)),
            ", and the model was trained on ",
@@ -200,10 +237,10 @@ Dataset DataOptions::read(const std::string& path, Purpose purpose, Layout& layo
                                : "--labels is for IDX data");
     }
     Dataset data;
-    if (layout.format == Format::table) data = read_table_dataset(input, *this, purpose, layout);
-    if (layout.format == Format::libsvm) data = read_sparse(input, purpose, layout);
+    if (layout.format == Format::table) data = read_table_dataset(in, *this, purpose, layout);
+    if (layout.format == Format::libsvm) data = read_sparse(in, purpose, layout);
     if (layout.format == Format::idx) data = read_images(input, layout);
-    if (layout.format == Format::text) data = read_labelled_text(input, *this, purpose);
+    if (layout.format == Format::text) data = read_labelled_text(in, *this, purpose);
     if (data.rows == 0) fail("the file has no rows");
     report.note(input.name(), data.notes);
     return data;

@@ -57,7 +57,8 @@ struct DataOptions : CommonOptions {
   lode::TableOptions table;
 };
 
-Dataset read_table_dataset(Input& input, const DataOptions& options, Purpose purpose,
+/// `in` must be able to seek.
+Dataset read_table_dataset(std::istream& in, const DataOptions& options, Purpose purpose,
                            Layout& layout);
 
 /// The same for "+1", "1" and "1.0".

@@ -35,9 +35,48 @@ bool is_id(const std::string& name) {
          name.ends_with("ID") || name.ends_with("_id");
 }
 
+/// What the first rows show that the reader cannot know.
+struct Survey {
+  lode::TableOptions options;  ///< With the header settled, if the table is all words.
+  std::vector<bool> numeric;   ///< By column. Codes such as 1601 and "A/5 21" are words.
+};
+
+Survey survey_table(std::istream& in, const DataOptions& options, Purpose purpose,
+                    const Layout& layout) {
+  lode::TableReader table(in, options.table);
+  const std::vector<lode::TableColumn>& columns = table.columns();
+  if (columns.empty()) fail("the table is empty");
+  const std::size_t label = label_column(table, options.label);
+  std::vector<std::size_t> words(columns.size());
+  std::size_t rows = 0;
+  bool name_is_a_label = false;
+  for (; rows < 1000 && table.next_row(); ++rows) {
+    for (std::size_t j = 0; j < columns.size(); ++j) {
+      const std::string_view cell = table.cells()[j];
+      if (!lode::detail::is_missing(cell) && !lode::detail::looks_numeric(cell)) ++words[j];
+    }
+    name_is_a_label = name_is_a_label || trimmed(table.cells()[label]) == columns[label].name;
+  }
+  Survey survey{options.table, {}};
+  for (std::size_t j = 0; j < columns.size(); ++j) {
+    survey.numeric.push_back(columns[j].kind == lode::ColumnKind::numbers &&
+                             (words[j] < 3 || 5 * words[j] < rows));
+  }
+  // With no numbers to go by, the reader takes any first row for a header.
+  if (options.table.header == lode::Header::detect &&
+      std::ranges::count(columns, lode::ColumnKind::numbers, &lode::TableColumn::kind) == 0 &&
+      (purpose == Purpose::train ? name_is_a_label && !columns[label].name.empty()
+                                 : std::ranges::all_of(layout.names, &std::string::empty))) {
+    survey.options.header = lode::Header::absent;
+  }
+  in.clear();
+  in.seekg(0);
+  return survey;
+}
+
 /// Columns of words start as categories.
-void assign_roles(const lode::TableReader& table, const DataOptions& options, Layout& layout,
-                  Dataset& data) {
+void assign_roles(const lode::TableReader& table, const std::vector<bool>& numeric,
+                  const DataOptions& options, Layout& layout, Dataset& data) {
   const std::vector<lode::TableColumn>& columns = table.columns();
   std::vector<bool> wanted(columns.size(), options.table.columns.empty());
   for (const std::string& name : options.table.columns) {
@@ -45,13 +84,17 @@ void assign_roles(const lode::TableReader& table, const DataOptions& options, La
   }
   const std::size_t label = label_column(table, options.label);
   for (std::size_t j = 0; j < columns.size(); ++j) {
-    Role role = columns[j].kind == lode::ColumnKind::numbers ? Role::number : Role::category;
+    Role role = numeric[j] ? Role::number : Role::category;
     const bool id = j == 0 && table.has_header() && is_id(columns[j].name);
     if (options.table.columns.empty() && j != label &&
         (id || columns[j].kind == lode::ColumnKind::empty)) {
       wanted[j] = false;
       data.notes.push_back(fmt::format("{} {}, and is left out", table.describe_column(j),
                                        id ? "looks like an id" : "starts empty"));
+    }
+    if (wanted[j] && !numeric[j] && columns[j].kind == lode::ColumnKind::numbers) {
+      data.notes.push_back(table.describe_column(j) +
+                           " mixes numbers and words, and is read as words");
     }
     if (!wanted[j]) role = Role::unused;
     layout.names.push_back(columns[j].name);
@@ -88,7 +131,10 @@ std::vector<std::size_t> match_columns(const lode::TableReader& table, const Lay
       matched[place] = true;
     } else if (layout.roles[j] != Role::unused &&
                (layout.roles[j] != Role::label || purpose != Purpose::predict)) {
-      fail("there is no column ", excerpt(layout.names[j]), ", which the model was trained on");
+      fail("there is no column ", excerpt(layout.names[j]), ", which the model was trained on",
+           std::ranges::count(layout.roles, Role::number) == 0
+               ? "; if the first line is data, say whether it is a header"
+               : "");
     }
   }
   for (std::size_t j = 0; j < columns.size() && !options.ignore_extra; ++j) {
@@ -104,9 +150,10 @@ class SampleRows {
  public:
   using Scalar = double;
 
-  SampleRows(lode::TableReader& table, std::vector<std::pair<Role, std::size_t>> sources,
-             bool drop_missing, Dataset& data)
+  SampleRows(lode::TableReader& table, std::vector<bool> numeric,
+             std::vector<std::pair<Role, std::size_t>> sources, bool drop_missing, Dataset& data)
       : table_(&table),
+        numeric_(std::move(numeric)),
         sources_(std::move(sources)),
         drop_missing_(drop_missing),
         data_(&data),
@@ -120,7 +167,7 @@ class SampleRows {
     block_.clear();
     std::size_t rows = 0;
     while (rows < max_rows && table_->next_row()) {
-      for (; blank_rows_ < table_->rows_without_values(); ++blank_rows_) drop_row();
+      for (; blank_rows_ < rows_without_values(); ++blank_rows_) drop_row();
       if (read_numbers()) {
         read_words();
         ++rows;
@@ -142,12 +189,14 @@ class SampleRows {
 
   void drop_row() { data_->dropped_rows.push_back(data_->rows + data_->dropped_rows.size()); }
 
-  [[nodiscard]] bool is_numeric(std::size_t column) const {
-    return table_->columns()[column].kind == lode::ColumnKind::numbers;
+  /// In a table of one column, a blank line is a row with no value.
+  [[nodiscard]] std::size_t rows_without_values() const {
+    return table_->columns().size() == 1 ? table_->empty_rows() : table_->rows_without_values();
   }
 
   /// "None" is a name for a class, and only among numbers a missing value.
   bool read_numbers() {
+    // NOLINTNEXTLINE(readability-use-anyofallof): the loop also stores the numbers.
     for (const auto& [role, column] : sources_) {
       if (role == Role::number) {
         if (const auto value = table_->number(column)) {
@@ -157,8 +206,8 @@ class SampleRows {
       } else {
         const std::string_view cell = trimmed(table_->cells()[column]);
         if (role != Role::label ||
-            !(is_numeric(column) ? lode::detail::is_missing(cell)
-                                 : is_one_of(cell, {"", "NA", "N/A", "NaN", "?"}))) {
+            !(numeric_[column] ? lode::detail::is_missing(cell)
+                               : is_one_of(cell, {"", "NA", "N/A", "NaN", "?"}))) {
           continue;
         }
       }
@@ -177,8 +226,8 @@ class SampleRows {
       const std::string_view cell = trimmed(table_->cells()[column]);
       if (role == Role::category) (category++)->emplace_back(cell);
       if (role == Role::label) {
-        data_->labels.push_back(is_numeric(column) ? number_text(table_->number(column).value_or(0))
-                                                   : std::string(cell));
+        data_->labels.push_back(numeric_[column] ? number_text(table_->number(column).value_or(0))
+                                                 : std::string(cell));
       }
       if (role != Role::text) continue;
       data_->texts.resize(data_->rows + 1);
@@ -187,6 +236,7 @@ class SampleRows {
   }
 
   lode::TableReader* table_;
+  std::vector<bool> numeric_;
   std::vector<Source> sources_;
   bool drop_missing_;
   Dataset* data_;
@@ -226,14 +276,27 @@ void sort_out_words(Layout& layout, Dataset& data, bool all_chosen) {
   }
 }
 
+/// The last column may as well hold remarks, or the text to learn from.
+void refuse_unlikely_label(const Layout& layout, const Dataset& data) {
+  lode::detail::NameTable distinct;
+  for (const std::string& label : data.labels) distinct.number_of(label);
+  const bool words = !lode::detail::looks_numeric(data.labels[0]);
+  if (distinct.size() == 1 || (words && data.rows >= 10 && 4 * distinct.size() > 3 * data.rows)) {
+    fail(excerpt(layout.names_with(Role::label)[0]), " has ",
+         distinct.size() == 1 ? "one value" : fmt::format("{} different values", distinct.size()),
+         " in ", data.rows, " rows, so is unlikely to be what to predict; choose the label");
+  }
+}
+
 }  // namespace
 
-Dataset read_table_dataset(Input& input, const DataOptions& options, Purpose purpose,
+Dataset read_table_dataset(std::istream& in, const DataOptions& options, Purpose purpose,
                            Layout& layout) {
-  lode::TableReader table(input.stream(), options.table);
-  if (table.columns().empty()) fail("the table is empty");
+  Survey survey = survey_table(in, options, purpose, layout);
+  lode::TableReader table(in, survey.options);
+  survey.numeric.resize(table.columns().size());
   Dataset data;
-  if (purpose == Purpose::train) assign_roles(table, options, layout, data);
+  if (purpose == Purpose::train) assign_roles(table, survey.numeric, options, layout, data);
   const std::vector<std::size_t> places = match_columns(table, layout, options, purpose);
   std::vector<std::pair<Role, std::size_t>> sources;
   for (std::size_t j = 0; j < places.size(); ++j) {
@@ -242,10 +305,11 @@ Dataset read_table_dataset(Input& input, const DataOptions& options, Purpose pur
       sources.emplace_back(role, places[j]);
     }
   }
-  SampleRows rows(table, std::move(sources), options.table.missing == lode::Missing::drop_row,
-                  data);
+  SampleRows rows(table, survey.numeric, std::move(sources),
+                  options.table.missing == lode::Missing::drop_row, data);
   data.numbers = lode::collect_rows(rows);
   if (purpose == Purpose::train && data.rows > 0) {
+    if (options.label.empty()) refuse_unlikely_label(layout, data);
     sort_out_words(layout, data, !options.table.columns.empty());
     if (data.numbers.size() == 0 && data.categories.empty() && data.texts.empty()) {
       fail("the table has no column to learn from");

@@ -16,6 +16,14 @@ namespace {
 struct Trial {
   Trial(const Dataset& data, const TrainOptions& options, const Recipe& recipe)
       : threads(options.threads), truth(truth_of(data, recipe.regression)) {
+    if (!truth.labels.empty() &&
+        std::ranges::adjacent_find(truth.labels, std::not_equal_to{}) == truth.labels.end()) {
+      lode::detail::fail("every training row has the label ",
+                         lode::detail::excerpt(truth.labels[0]), "; expected two classes",
+                         options.folds != 0 || options.holdout != 0
+                             ? ", each with enough rows to hold some out"
+                             : "");
+    }
     pipeline.encoder =
         Encoder::fit(data, !options.unscaled,
                      {.ngrams = options.ngrams, .hashing_bits = options.hashing_bits}, threads);
