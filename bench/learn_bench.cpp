@@ -25,7 +25,7 @@ struct Problem {
 };
 
 template <class Matrix, class Fit>
-void fit(State& state, Matrix /*kind*/, Fit call) {
+void fit(State& state, const Matrix& /*kind*/, Fit call) {
   const Problem<Matrix> problem(state);
   bench::time_items(state, state.range(0), [&] { return call(problem); });
 }

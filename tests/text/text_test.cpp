@@ -3,6 +3,8 @@
 #include "support/samples.hpp"
 #include "support/test.hpp"
 
+#include <numbers>
+
 using Strings = std::vector<std::string>;
 using Dense = lode::Matrix<float>;
 
@@ -20,7 +22,7 @@ TEST_CASE("counts and tf-idf follow their formulas") {
   CHECK(counts.terms() == Strings{"a", "b", "a b", "b a", "c", "b c"});
   CHECK(Dense(counts.transform(documents)) ==
         Dense{{2, 1, 1, 1, 0, 0}, {0, 1, 0, 0, 1, 1}, {0, 0, 0, 0, 0, 0}});
-  const Eigen::Vector3f weights(2 * (1 + std::log(2.0F)), 1 + std::log(4.0F / 3), 0);
+  const Eigen::Vector3f weights(2 * (1 + std::numbers::ln2_v<float>), 1 + std::log(4.0F / 3), 0);
   CHECK(Eigen::VectorXf(lode::fit_text_features(documents).transform("A new b a"))
             .isApprox(weights.normalized()));
   CHECK(lode::fit_text_features(documents, {.min_documents = 2}).terms() == Strings{"b"});

@@ -75,7 +75,7 @@ Features Encoder::encode(const Dataset& data, lode::Integer threads,
   }
   if (data.texts.empty()) return dense;
 
-  const lode::SparseRows<float> words = text.transform(data.texts, {threads});
+  lode::SparseRows<float> words = text.transform(data.texts, {threads});
   if (width == 0) return words;
   const auto of_words = lode::detail::samples_of<float>(words, 1);
   lode::detail::SparseBuilder<float> both;

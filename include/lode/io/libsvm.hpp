@@ -91,7 +91,7 @@ LibsvmFile<Scalar> read_libsvm(std::istream& in, const LibsvmOptions& options = 
       rows.indices.empty() ? std::ranges::minmax({1, 1}) : std::ranges::minmax(rows.indices);
   file.first_index = options.first_index.value_or(std::min(least, 1));
   for (int& index : rows.indices) index -= file.first_index;
-  const auto seen = static_cast<std::size_t>(most - file.first_index + 1);
+  const auto seen = static_cast<std::size_t>(most - file.first_index) + 1;
   if (columns == 0) columns = seen;
   file.values = rows.matrix(std::max(columns, seen));
   if (columns < seen) file.values = file.values.leftCols(signed_size(columns)).eval();

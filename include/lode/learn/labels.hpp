@@ -70,9 +70,10 @@ std::string label_text(const Label& label) {
 }
 
 template <ClassLabel Label>
-inline constexpr const char* label_name = std::integral<Label>         ? "integer"
-                                          : std::floating_point<Label> ? "float64"
-                                                                       : "string";
+inline constexpr const char* label_name = std::integral<Label> ? "integer" : "float64";
+
+template <>
+inline constexpr const char* label_name<std::string> = "string";
 
 template <ClassLabel Label>
 struct NumberedLabels {

@@ -6,8 +6,8 @@
 #pragma once
 
 #include <lode/core/config.hpp>
-#include <lode/core/random.hpp>
 #include <lode/learn/detail/svm_dual.hpp>
+#include <lode/learn/splits.hpp>
 #include <lode/learn/svm_model.hpp>
 
 #include <algorithm>
@@ -60,10 +60,11 @@ Eigen::Vector2d calibrate(const KernelSource<Scalar>& source,
                           const std::vector<DualVariable>& variables, std::size_t cache,
                           const Limits& limits, Seed seed) {
   constexpr std::size_t folds = 5;
-  std::vector<std::uint32_t> order = row_numbers(variables.size());
-  Random(seed).shuffle(order);
-  std::stable_partition(order.begin(), order.end(),
-                        [&](std::size_t i) { return variables[i].target > 0; });
+  std::vector<std::uint32_t> sides(variables.size());
+  std::ranges::transform(variables, sides.begin(), [](const DualVariable& variable) {
+    return variable.target > 0 ? 1U : 0U;
+  });
+  const std::vector<std::uint32_t> order = dealing_order(sides, seed);
   Eigen::ArrayXd scores(variables.size());
   Eigen::ArrayXd weights(variables.size());
   std::vector<std::size_t> fold_of(variables.size());

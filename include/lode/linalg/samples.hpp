@@ -182,11 +182,11 @@ struct Samples : Rows<Scalar> {
   std::shared_ptr<const void> owner = {};
 };
 
-/// float for float data, and otherwise double.
 template <class Data>
-using ScalarOf = std::conditional_t<requires {
-  requires std::same_as<typename Data::Scalar, float>;
-}, float, double>;
+concept HoldsFloats = std::same_as<typename Data::Scalar, float>;
+
+template <class Data>
+using ScalarOf = std::conditional_t<HoldsFloats<Data>, float, double>;
 
 template <Real Scalar, SampleMatrix Data>
 Samples<Scalar> samples_of(const Data& data, Integer threads) {

@@ -97,10 +97,13 @@ class SvmDual {
     for (std::size_t i = 0; i < active_.size(); ++i) {
       const DualVariable& variable = all_[active_[i]];
       const double residual = residuals_[active_[i]];
-      rises_[i] = residual + std::array{epsilon_, -epsilon_}[variable.value >= 0] -
-                  std::array{0.0, unbounded}[variable.value >= variable.high];
-      falls_[i] = residual + std::array{epsilon_, -epsilon_}[variable.value > 0] +
-                  std::array{0.0, unbounded}[variable.value <= variable.low];
+      const auto pick = [](bool condition, double yes, double no) {
+        return std::array{no, yes}[static_cast<std::size_t>(condition)];
+      };
+      rises_[i] = residual + pick(variable.value >= 0, -epsilon_, epsilon_) -
+                  pick(variable.value >= variable.high, unbounded, 0);
+      falls_[i] = residual + pick(variable.value > 0, -epsilon_, epsilon_) +
+                  pick(variable.value <= variable.low, unbounded, 0);
     }
     highest_ = simd::extreme_of<double>(rises_, simd::Maximum{});
     lowest_ = simd::extreme_of<double>(falls_, simd::Minimum{});

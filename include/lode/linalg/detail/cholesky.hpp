@@ -147,12 +147,12 @@ class Cholesky {
                             {width, above.size, width}, -1);
   }
 
-  /// Row `row` of a panel, less the multiples of the rows above it in its square.
-  void reduce_row(Strided<double> target, std::size_t row) const {
-    const std::size_t first = row / width * width;
-    if (row == first) return;
-    multiply_blocks<double>({&entries_[place(first, row)], 1, width}, target.from(first, 0),
-                            target.from(row, 0), {1, row - first, width}, -1);
+  /// Row `i` of a panel, less the multiples of the rows above it in its square.
+  void reduce_row(Strided<double> target, std::size_t i) const {
+    const std::size_t top = i / width * width;
+    if (i == top) return;
+    multiply_blocks<double>({&entries_[place(top, i)], 1, width}, target.from(top, 0),
+                            target.from(i, 0), {1, i - top, width}, -1);
   }
 
   static void divide_row(double* row, double divisor) {

@@ -192,9 +192,8 @@ class StandardPairs {
   /// Turns a block of sums into kernel values.
   [[gnu::noinline]] void finish(RowList rows, std::span<const Scalar> shifts, Scalar* block) const {
     const bool from_product = kernel_.kind == Kind::gaussian && !direct_;
-    const Batch factor(static_cast<Scalar>(kernel_.gamma * (from_product       ? 2
-                                                            : kernel_.decays() ? -1
-                                                                               : 1)));
+    const double sign = kernel_.decays() ? -1 : 1;
+    const Batch factor(static_cast<Scalar>(kernel_.gamma * (from_product ? 2 : sign)));
     for (const std::size_t row : rows) {
       if (kernel_.decays()) {
         const Batch own(row_shifts_[row]);
