@@ -68,6 +68,10 @@ std::string describe_measure(const lode::Estimate& measure, double confidence) {
                      measure.lower, measure.upper);
 }
 
+void Report::set(const std::string& key, Value value) {
+  fields_.emplace_back(key, std::move(value));
+}
+
 void Report::line(const std::string& text) { text_ += printable(text) + '\n'; }
 
 void Report::table(const std::vector<Strings>& rows, std::size_t aligned_columns) {

@@ -28,7 +28,7 @@ class Report {
                              Numbers, std::vector<Numbers>, Records>;
 
   /// A field of the JSON object.
-  void set(const std::string& key, Value value) { fields_.emplace_back(key, std::move(value)); }
+  void set(const std::string& key, Value value);
   /// A line of the readable summary.
   void line(const std::string& text);
   /// Aligned columns in the readable summary. The first row is the heading.
