@@ -32,7 +32,7 @@ struct Merge {
 };
 
 template <Real Scalar>
-struct Split {
+struct ClusterSplit {
   double gain = 0;
   std::size_t cluster = 0;
   Matrix<Scalar> halves = {};
@@ -79,8 +79,9 @@ double refine_split(const WeightedRows<Scalar>& data, std::span<const std::size_
 /// to that row. Both are shaped on a sample; the better is measured on all rows if it may gain
 /// `needed`.
 template <Real Scalar>
-Split<Scalar> best_split(const WeightedRows<Scalar>& data, std::span<const std::size_t> members,
-                         const Scalar* mean, double needed) {
+ClusterSplit<Scalar> best_split(const WeightedRows<Scalar>& data,
+                                std::span<const std::size_t> members, const Scalar* mean,
+                                double needed) {
   const std::size_t columns = data.rows.columns;
   const std::size_t stride = divide_up(members.size(), 256);
   const Scalar* farthest = mean;
@@ -90,7 +91,7 @@ Split<Scalar> best_split(const WeightedRows<Scalar>& data, std::span<const std::
     if (distance > reach) farthest = data.rows[members[i]];
     reach = std::max(reach, distance);
   }
-  Split<Scalar> best;
+  ClusterSplit<Scalar> best;
   for (const double mirror : {0.0, 1.0}) {
     Matrix<Scalar> halves(2, columns);
     for (std::size_t j = 0; j < columns; ++j) {
@@ -109,8 +110,8 @@ Split<Scalar> best_split(const WeightedRows<Scalar>& data, std::span<const std::
 
 /// The splits that may gain more than `needed`, best first.
 template <Real Scalar>
-std::vector<Split<Scalar>> promising_splits(const Lloyd<Scalar>& lloyd, Rows<Scalar> means,
-                                            double needed) {
+std::vector<ClusterSplit<Scalar>> promising_splits(const Lloyd<Scalar>& lloyd, Rows<Scalar> means,
+                                                   double needed) {
   std::vector<std::vector<std::size_t>> members(means.count);
   std::vector<char> promising(means.count);
   for (std::size_t c = 0; c < means.count; ++c) {
@@ -122,7 +123,7 @@ std::vector<Split<Scalar>> promising_splits(const Lloyd<Scalar>& lloyd, Rows<Sca
     const auto c = static_cast<std::size_t>(lloyd.labels()[row]);
     if (promising[c] != 0 && lloyd.data().weight(row) > 0) members[c].push_back(row);
   }
-  std::vector<Split<Scalar>> splits(means.count);
+  std::vector<ClusterSplit<Scalar>> splits(means.count);
   parallel_for(means.count, lloyd.threads(), [&](std::size_t c, std::size_t) {
     if (members[c].size() >= 2) {
       splits[c] = best_split<Scalar>(lloyd.data(), members[c], means[c], needed);
@@ -149,7 +150,7 @@ std::optional<Matrix<Scalar>> swapped_centers(const Lloyd<Scalar>& lloyd) {
   const std::vector<Merge> merges = cheapest_merges(means, sums, lloyd.threads());
 
   std::vector<bool> taken(means.count);
-  for (const Split<Scalar>& split : promising_splits(lloyd, means, merges.front().cost)) {
+  for (const ClusterSplit<Scalar>& split : promising_splits(lloyd, means, merges.front().cost)) {
     if (split.gain <= least_return * merges.front().cost || taken[split.cluster]) continue;
     const auto merge = std::ranges::find_if(merges, [&](const Merge& m) {
       return !taken[m.kept] && !taken[m.freed] && m.kept != split.cluster &&
