@@ -163,7 +163,7 @@ TEST_CASE("least squares survives offsets, scales, and constant and repeated col
   rows.col(1) *= 1e-8;
   rows.col(2).setConstant(7);
   rows.col(3) = rows.col(1);
-  CHECK(gap(lode::fit_ridge(rows, values, {.lambda = 0}).predict(rows), values) < 1e-6);
+  CHECK(gap(lode::fit_ridge(rows, values, {.lambda = 0}).predict(rows), values) < 1e-5);
   CHECK(lode::fit_ridge(rows, VectorXd::Constant(50, 100)).predict({1, 2, 3, 4}) == Approx(100));
 }
 

@@ -99,7 +99,8 @@ Eigen::Vector2d calibrate(const KernelSource<Scalar>& source,
 }
 
 struct PairwiseFit : Expansion {
-  Eigen::Matrix2Xd sigmoids;
+  Eigen::VectorXd sigmoid_slopes;
+  Eigen::VectorXd sigmoid_offsets;
 };
 
 template <Real Scalar>
@@ -118,11 +119,13 @@ PairwiseFit fit_pairs(const KernelSource<Scalar>& source, const Targets& targets
     pairs.emplace_back(a, b);
   });
 
+  const std::size_t sigmoids = options.probabilities ? pairs.size() : 0;
   PairwiseFit fit{
       {{},
        Matrix<double>::Zero(std::ssize(targets.codes), signed_size(targets.classes - 1)),
        Eigen::VectorXd(pairs.size())},
-      Eigen::Matrix2Xd(2, options.probabilities ? pairs.size() : 0)};
+      Eigen::VectorXd(sigmoids),
+      Eigen::VectorXd(sigmoids)};
   const std::size_t threads = choose_threads(options.threads, 4096);
   const std::size_t cache =
       cache_bytes(options.cache_megabytes) / (pairs.size() > threads ? threads : 1);
@@ -139,8 +142,9 @@ PairwiseFit fit_pairs(const KernelSource<Scalar>& source, const Targets& targets
           variables.push_back({{0, std::min(bound, 0.0), std::max(bound, 0.0)}, row, sign});
         }
         if (options.probabilities) {
-          fit.sigmoids.col(signed_size(pair)) =
-              calibrate(source, variables, cache, limits, options.seed);
+          const Eigen::Vector2d line = calibrate(source, variables, cache, limits, options.seed);
+          fit.sigmoid_slopes[signed_size(pair)] = line[0];
+          fit.sigmoid_offsets[signed_size(pair)] = line[1];
         }
         const DualSolution solution =
             SvmDual<Scalar>(source, std::move(variables), 0, cache, limits).solve();
@@ -198,8 +202,8 @@ auto fit_svm(const Data& data, const Labels& labels, const Kernel& kernel = {},
     std::ranges::sort(order, {},
                       [&](std::uint32_t row) { return std::pair(targets.codes[row], row); });
     PairwiseMachine<Basis> machine{kernel_machine(basis, fit, order),
-                                   std::vector<std::uint32_t>(targets.classes), fit.sigmoids.row(0),
-                                   fit.sigmoids.row(1)};
+                                   std::vector<std::uint32_t>(targets.classes), fit.sigmoid_slopes,
+                                   fit.sigmoid_offsets};
     for (const std::uint32_t row : machine.support) ++machine.support_counts[targets.codes[row]];
     return machine;
   });
