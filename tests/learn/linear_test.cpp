@@ -173,6 +173,7 @@ TEST_CASE("L3: class weights multiply, and a class with no weight is gone") {
     return lode::fit_logistic_regression(problem.rows, problem.labels, options);
   };
   std::vector<double> balancing;
+  balancing.reserve(problem.labels.size());
   for (const int label : problem.labels) {
     balancing.push_back(80.0 / 3 / static_cast<double>(std::ranges::count(problem.labels, label)));
   }
