@@ -5,6 +5,7 @@
 #include <lode/core/convergence.hpp>
 #include <lode/core/error.hpp>
 #include <lode/core/estimate.hpp>
+#include <lode/core/expectation_maximization.hpp>
 #include <lode/core/file.hpp>
 #include <lode/core/hash.hpp>
 #include <lode/core/murmur3.hpp>

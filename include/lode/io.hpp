@@ -13,6 +13,7 @@
 #include <lode/io/mash_json.hpp>
 #include <lode/io/matrix_market.hpp>
 #include <lode/io/metis.hpp>
+#include <lode/io/newick.hpp>
 #include <lode/io/npy.hpp>
 #include <lode/io/sequences.hpp>
 #include <lode/io/table.hpp>

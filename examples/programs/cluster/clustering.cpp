@@ -12,13 +12,32 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <numbers>
 
 namespace programs {
 namespace {
 
 using Matrix = lode::Matrix<double>;
 
-constexpr std::size_t most_plotted_rows = 10'000;
+/// Two standard deviations from the centre. With one column, its height is of no meaning.
+std::vector<PlotPoint> ellipse(PlotPoint center, const Matrix& covariance, const PlotPlane& plane) {
+  const Eigen::VectorXd along = covariance.lazyProduct(plane.across);
+  const double across = std::sqrt(std::max(plane.across.dot(along), 1e-300));
+  double slant = plane.up.dot(along) / across;
+  double up =
+      std::sqrt(std::max(plane.up.dot(covariance.lazyProduct(plane.up)) - slant * slant, 0.0));
+  if (covariance.rows() == 1) {
+    slant = 0;
+    up = 0.2;
+  }
+  std::vector<PlotPoint> curve(72, center);
+  for (std::size_t i = 0; i < curve.size(); ++i) {
+    const double angle = std::numbers::pi * static_cast<double>(i) / 36;
+    curve[i].x += 2 * across * std::cos(angle);
+    curve[i].y += 2 * (slant * std::cos(angle) + up * std::sin(angle));
+  }
+  return curve;
+}
 
 }  // namespace
 
@@ -43,6 +62,7 @@ void Clustering::add(lode::MatrixView<double> rows, const std::vector<int>& labe
   if (!options_->output.empty()) labels_.insert(labels_.end(), labels.begin(), labels.end());
   Matrix labelled(1, rows.cols() + 1);
   for (Eigen::Index i = 0; i < rows.rows() && !options_->plot.empty(); ++i) {
+    if (!rows.row(i).allFinite()) continue;
     labelled << rows.row(i), labels[static_cast<std::size_t>(i)];
     shown_.add(lode::detail::rows_in_place(labelled));
   }
@@ -96,6 +116,9 @@ void Clustering::write_plot(const std::string& title, std::ostream& out) const {
         place(rows.row(i), static_cast<int>(shown(i, rows.cols())), 0.6 * random.uniform() - 0.3));
   }
   for (int c = 0; c < centers_.rows(); ++c) plot.markers.push_back(place(centers_.row(c), c, 0));
+  for (int c = 0; c < centers_.rows() && covariance_; ++c) {
+    plot.outlines.push_back(ellipse(plot.markers.begin()[c], covariance_(c), plane));
+  }
   write_svg(plot, out);
 }
 

@@ -8,10 +8,13 @@
 #include "common/report.hpp"
 
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <vector>
 
 namespace programs {
+
+inline constexpr std::size_t most_plotted_rows = 10'000;
 
 struct ClusterOptions : CommonOptions {
   lode::TableOptions table;
@@ -29,6 +32,11 @@ class Clustering {
   /// Takes the next rows and their labels, and keeps what the options ask for.
   void add(lode::MatrixView<double> rows, const std::vector<int>& labels);
 
+  /// The plot then has an ellipse for each cluster.
+  void show_covariances(std::function<lode::Matrix<double>(int cluster)> covariance) {
+    covariance_ = std::move(covariance);
+  }
+
   /// Writes the labels and the plot. `dropped_rows` get no label.
   void write(const std::string& title, const std::vector<std::size_t>& dropped_rows) const;
   void describe(const std::vector<double>& sizes, Report& report) const;
@@ -44,6 +52,7 @@ class Clustering {
   std::vector<std::string> names_;
   std::vector<double> counts_;
   std::vector<int> labels_;
+  std::function<lode::Matrix<double>(int)> covariance_;
   lode::detail::Reservoir<double> shown_;  ///< Rows for the plot, each followed by its label.
 };
 

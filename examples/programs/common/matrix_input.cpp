@@ -5,10 +5,12 @@ namespace programs {
 MatrixInput::MatrixInput(Input& input, const lode::TableOptions& options) {
   if (!input.starts_with(lode::detail::npy_magic)) {
     table_ = std::make_unique<lode::TableRows<double>>(input.stream(), options);
-  } else if (options.columns.empty() && options.missing == lode::Missing::refuse) {
+  } else if (options.columns.empty() && options.text_columns.empty() &&
+             options.missing != lode::Missing::drop_row) {
     array_ = std::make_unique<lode::NpyRows<double>>(input.stream());
   } else {
-    throw lode::Error("--columns and --drop-missing are for tables; a .npy file is read whole");
+    throw lode::Error(
+        "a .npy file is read whole; choosing columns and --drop-missing are for tables");
   }
 }
 
@@ -52,6 +54,10 @@ std::vector<std::size_t> MatrixInput::dropped_rows() const {
 
 std::vector<std::string> MatrixInput::notes() const {
   return table_ ? table_->notes() : std::vector<std::string>{};
+}
+
+std::vector<std::vector<std::string>> MatrixInput::texts() const {
+  return table_ ? table_->texts() : std::vector<std::vector<std::string>>{};
 }
 
 }  // namespace programs

@@ -29,6 +29,7 @@ class MatrixInput {
   [[nodiscard]] std::size_t position_of(const std::string& column) const;
   [[nodiscard]] std::vector<std::size_t> dropped_rows() const;
   [[nodiscard]] std::vector<std::string> notes() const;
+  [[nodiscard]] std::vector<std::vector<std::string>> texts() const;
 
  private:
   std::unique_ptr<lode::TableRows<double>> table_;

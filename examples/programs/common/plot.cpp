@@ -1,5 +1,6 @@
 #include "common/plot.hpp"
 
+#include "common/svg.hpp"
 #include "common/text.hpp"
 
 #include <fmt/format.h>
@@ -7,133 +8,11 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
-#include <span>
 
 namespace programs {
 namespace {
 
-constexpr double width = 880;
-constexpr double height = 660;
-constexpr double left = 96;
-constexpr double right = width - 32;
-constexpr double top = 52;
-constexpr double bottom = height - 60;
-
-constexpr std::array palette{"#2f6fb7", "#e8862a", "#2e9e5b", "#d2414b", "#8a5cc2", "#17a9b8",
-                             "#e06fb0", "#9a6640", "#a6b022", "#65737e", "#203a78", "#efc022"};
-
-/// Maps a range of data to a range of pixels.
-class Axis {
- public:
-  Axis(std::initializer_list<const std::vector<PlotPoint>*> lists, double PlotPoint::* coordinate,
-       double first_pixel, double last_pixel)
-      : first_pixel_(first_pixel), last_pixel_(last_pixel) {
-    for (const auto* list : lists) {
-      for (const PlotPoint& point : *list) {
-        low_ = std::min(low_, point.*coordinate);
-        high_ = std::max(high_, point.*coordinate);
-      }
-    }
-    const double margin = high_ > low_ ? std::max(0.04 * (high_ - low_), 1e-12 * std::abs(low_))
-                                       : std::max(1.0, 0.1 * std::abs(low_));
-    low_ -= margin;
-    high_ += margin;
-  }
-
-  [[nodiscard]] double pixel(double value) const {
-    return std::lerp(first_pixel_, last_pixel_, (value - low_) / (high_ - low_));
-  }
-
-  /// The axis then holds logarithms, and its ticks show their powers.
-  void show_powers() { powers_ = true; }
-
-  /// Multiples of 1, 2 or 5 times a power of ten, with labels just precise enough to differ.
-  [[nodiscard]] std::vector<std::pair<double, std::string>> ticks() const {
-    if (powers_) return power_ticks();
-    const double rough = (high_ - low_) / 8;
-    double step = std::pow(10.0, std::floor(std::log10(rough)));
-    step *= *std::ranges::lower_bound(multiples, std::min(rough / step, multiples.back()));
-    const int digits = std::max(7, static_cast<int>(std::log10(std::max(-low_, high_) / step)) + 2);
-    std::vector<std::pair<double, std::string>> all;
-    for (auto i = std::llround(std::ceil(low_ / step)); static_cast<double>(i) * step <= high_;
-         ++i) {
-      const double value = static_cast<double>(i) * step;
-      all.emplace_back(pixel(value), fmt::format("{:.{}g}", value, digits));
-    }
-    return all;
-  }
-
- private:
-  static constexpr std::array multiples{1.0, 2.0, 5.0, 10.0};
-
-  [[nodiscard]] std::vector<std::pair<double, std::string>> power_ticks() const {
-    std::vector<std::pair<double, std::string>> all;
-    for (auto power = std::lround(std::floor(low_)); static_cast<double>(power) <= high_; ++power) {
-      for (const double multiple : std::span(multiples).first(high_ - low_ < 3 ? 3 : 1)) {
-        const double place = static_cast<double>(power) + std::log10(multiple);
-        if (place < low_ || place > high_) continue;
-        all.emplace_back(pixel(place), fmt::format("{:g}", std::pow(10, place)));
-      }
-    }
-    return all;
-  }
-
-  bool powers_ = false;
-  double first_pixel_;
-  double last_pixel_;
-  double low_ = std::numeric_limits<double>::max();
-  double high_ = std::numeric_limits<double>::lowest();
-};
-
-std::string text_at(double x, double y, const std::string& text,
-                    const std::string& attributes = {}) {
-  return fmt::format("<text x='{:.1f}' y='{:.1f}' {}>{}</text>\n", x, y, attributes,
-                     xml_text(text));
-}
-
-std::string disc_at(double x, double y, double radius, const char* colour) {
-  return fmt::format("<circle cx='{:.1f}' cy='{:.1f}' r='{:.1f}' fill='{}'/>\n", x, y, radius,
-                     colour);
-}
-
-void open_picture(std::ostream& out, double across = width, double down = height) {
-  out << fmt::format(
-      "<svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' viewBox='0 0 {0} {1}' "
-      "font-family='sans-serif' font-size='12' text-anchor='middle' fill='#222'>\n"
-      "<rect width='{0}' height='{1}' fill='white'/>\n",
-      across, down);
-}
-
-/// Opens the picture, and draws its title and its horizontal axis.
-void write_start(const std::string& title, const std::string& x_label, const Axis& x,
-                 std::ostream& out) {
-  open_picture(out);
-  for (const auto& [pixel, label] : x.ticks()) {
-    out << fmt::format("<path d='M{:.1f} {}V{}' stroke='#e6e6e6'/>\n", pixel, top, bottom)
-        << text_at(pixel, bottom + 18, label);
-  }
-  out << text_at(width / 2, 30, title, "font-size='17'")
-      << text_at((left + right) / 2, height - 16, x_label, "font-size='14'");
-}
-
-void write_vertical_axis(const std::string& y_label, const Axis& y, std::ostream& out) {
-  for (const auto& [pixel, label] : y.ticks()) {
-    out << fmt::format("<path d='M{} {:.1f}H{}' stroke='#e6e6e6'/>\n", left, pixel, right)
-        << text_at(left - 8, pixel + 4, label, "text-anchor='end'");
-  }
-  out << fmt::format("<path d='M{} {}V{}H{}' fill='none' stroke='#888'/>\n", left, top, bottom,
-                     right)
-      << text_at(-(top + bottom) / 2, 22, y_label, "font-size='14' transform='rotate(-90)'");
-}
-
-std::string pixel_list(const std::vector<PlotPoint>& points, const Axis& x, const Axis& y) {
-  std::string list;
-  for (const PlotPoint& point : points) {
-    list += fmt::format("{:.1f},{:.1f} ", x.pixel(point.x), y.pixel(point.y));
-  }
-  return list;
-}
+using namespace svg;
 
 /// A colour for each marker's group: the one whose other users are farthest away.
 std::vector<std::size_t> choose_colours(const ScatterPlot& plot, const Axis& x, const Axis& y) {
@@ -151,6 +30,14 @@ std::vector<std::size_t> choose_colours(const ScatterPlot& plot, const Axis& x, 
         static_cast<std::size_t>(std::ranges::max_element(nearest) - nearest.begin()));
   }
   return colours;
+}
+
+void write_legend(const std::vector<std::string>& groups, std::ostream& out) {
+  for (std::size_t i = 0; i < std::min(groups.size(), palette.size()); ++i) {
+    out << text_at(
+        right - 40, top + 44 + 20 * static_cast<double>(i), shortened(groups[i], 30),
+        fmt::format("font-size='15' font-weight='bold' fill='{}' text-anchor='end'", palette[i]));
+  }
 }
 
 void write_panel(LinePlot plot, std::ostream& out) {
@@ -266,11 +153,7 @@ void write_svg(const RegionPlot& plot, std::ostream& out) {
     out << disc_at(x.pixel(point.x), y.pixel(point.y), plot.points.size() > 500 ? 2 : 4,
                    colour(point.group));
   }
-  for (std::size_t i = 0; i < std::min(plot.groups.size(), palette.size()); ++i) {
-    out << text_at(
-        right - 40, top + 44 + 20 * static_cast<double>(i), shortened(plot.groups[i], 30),
-        fmt::format("font-size='15' font-weight='bold' fill='{}' text-anchor='end'", colour(i)));
-  }
+  write_legend(plot.groups, out);
   out << "</svg>\n";
 }
 
@@ -311,20 +194,30 @@ void write_svg(const BarPlot& plot, std::ostream& out) {
 }
 
 void write_svg(const ScatterPlot& plot, std::ostream& out) {
-  const Axis x({&plot.points, &plot.markers}, &PlotPoint::x, left, right);
-  const Axis y({&plot.points, &plot.markers}, &PlotPoint::y, bottom, top);
+  std::vector<PlotPoint> edges;
+  for (const auto& curve : plot.outlines) edges.insert(edges.end(), curve.begin(), curve.end());
+  const Axis x({&plot.points, &plot.markers, &edges}, &PlotPoint::x, left, right);
+  const Axis y({&plot.points, &plot.markers, &edges}, &PlotPoint::y, bottom, top);
   write_start(plot.title, plot.x_label, x, out);
   write_vertical_axis(plot.y_label, y, out);
 
   const std::vector<std::size_t> colours = choose_colours(plot, x, y);
+  const auto colour = [&](const PlotPoint& point) {
+    const auto group = static_cast<std::size_t>(point.group);
+    return palette[colours.empty() ? group % palette.size() : colours.at(group)];
+  };
   const double radius =
       std::clamp(110 / std::sqrt(static_cast<double>(plot.points.size())), 1.4, 4.0);
   out << "<g fill-opacity='0.65'>\n";
   for (const PlotPoint& point : plot.points) {
-    out << disc_at(x.pixel(point.x), y.pixel(point.y), radius,
-                   palette[colours.at(static_cast<std::size_t>(point.group))]);
+    out << disc_at(x.pixel(point.x), y.pixel(point.y), radius, colour(point));
   }
   out << "</g>\n";
+  for (const auto& curve : plot.outlines) {
+    out << fmt::format("<polygon points='{}' fill='none' stroke='{}' stroke-width='2'/>\n",
+                       pixel_list(curve, x, y), colour(curve.at(0)));
+  }
+  write_legend(plot.groups, out);
   const bool numbered = plot.markers.size() <= 60;
   for (const PlotPoint& marker : plot.markers) {
     out << fmt::format(

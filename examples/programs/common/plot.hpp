@@ -22,6 +22,8 @@ struct ScatterPlot {
   std::vector<PlotPoint> points = {};  ///< Coloured by group.
   std::vector<PlotPoint> markers =
       {};  ///< One for each group, in order. Drawn on top, with its number.
+  std::vector<std::vector<PlotPoint>> outlines = {};  ///< Closed curves, coloured by group.
+  std::vector<std::string> groups = {};  ///< Names for a legend, where there are no markers.
 };
 
 /// A curve over a shaded band, whose edges both run in the curve's direction.

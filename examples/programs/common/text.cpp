@@ -1,5 +1,7 @@
 #include "common/text.hpp"
 
+#include <lode/io/detail/numbers.hpp>
+
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
@@ -19,6 +21,11 @@ std::string shortened(std::string_view text, std::size_t bytes) {
   if (text.size() <= bytes + 3) return std::string(text);
   while (bytes > 0 && display_width(text.substr(bytes, 1)) == 0) --bytes;
   return fmt::format("{}...", text.substr(0, bytes));
+}
+
+std::string category_of(std::string label) {
+  if (label.size() > 1) std::ranges::transform(label, label.begin(), lode::detail::to_lower);
+  return label;
 }
 
 std::string xml_text(std::string_view text) {

@@ -13,6 +13,9 @@ std::string printable(std::string_view text);
 /// At most about `bytes` of UTF-8, with dots for what is cut.
 std::string shortened(std::string_view text, std::size_t bytes);
 
+/// Labels that differ only in letter case are one category, unless they are single letters.
+std::string category_of(std::string label);
+
 std::string xml_text(std::string_view text);
 
 /// The characters of valid UTF-8.

@@ -1,6 +1,6 @@
 #include "learn/encoder.hpp"
 
-#include <lode/io/detail/numbers.hpp>
+#include "common/text.hpp"
 
 #include <fmt/format.h>
 
@@ -8,11 +8,6 @@
 
 namespace programs {
 namespace {
-
-std::string folded(std::string text) {
-  if (text.size() > 1) std::ranges::transform(text, text.begin(), lode::detail::to_lower);
-  return text;
-}
 
 /// Pixels and the like share a range. Scaling each by its own spread would magnify those that
 /// hardly vary.
@@ -39,7 +34,7 @@ Encoder Encoder::fit(const Dataset& data, bool scale, const lode::TextOptions& t
   if (data.numbers.size() > 0) encoder.scaling = scaling_of(data.numbers, scale, threads);
   for (const std::vector<std::string>& column : data.categories) {
     lode::detail::NameTable values;
-    for (const std::string& cell : column) values.number_of(folded(cell));
+    for (const std::string& cell : column) values.number_of(category_of(cell));
     std::ranges::sort(encoder.categories.emplace_back(values.names()));
   }
   if (!data.texts.empty()) encoder.text = lode::fit_text_features(data.texts, text_options);
@@ -65,7 +60,8 @@ Features Encoder::encode(const Dataset& data, lode::Integer threads,
   for (std::size_t j = 0; j < categories.size(); first += std::ssize(categories[j++])) {
     std::vector<std::string_view> unknown;
     for (std::size_t i = 0; i < data.rows; ++i) {
-      const auto found = std::ranges::equal_range(categories[j], folded(data.categories[j][i]));
+      const auto found =
+          std::ranges::equal_range(categories[j], category_of(data.categories[j][i]));
       if (found.empty()) unknown.emplace_back(data.categories[j][i]);
       if (!found.empty()) row_of(dense, i)[first + (found.begin() - categories[j].begin())] = 1;
     }
@@ -92,7 +88,7 @@ std::size_t unify_spellings(std::vector<std::string>& labels, std::span<const st
   lode::detail::NameTable keys;
   std::vector<std::string> spellings;
   const auto spelling_of = [&](const std::string& label) -> const std::string& {
-    const std::size_t number = keys.number_of(folded(label));
+    const std::size_t number = keys.number_of(category_of(label));
     if (number == spellings.size()) spellings.push_back(label);
     return spellings[number];
   };

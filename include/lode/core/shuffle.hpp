@@ -39,6 +39,19 @@ template <class T, std::size_t Columns>
   }
 }
 
+/// The sum of batch i in lane i, for as many batches as there are lanes.
+template <class T, std::size_t Count = lanes<T>>
+[[gnu::always_inline]] inline Batch<T> sum_each(const Batch<T>* batches) {
+  if constexpr (Count == 1) {
+    return batches[0];
+  } else {
+    constexpr auto every_lane = std::make_index_sequence<lanes<T>>{};
+    const Batch<T> low = sum_each<T, Count / 2>(batches);
+    const Batch<T> high = sum_each<T, Count / 2>(batches + Count / 2);
+    return every_other<0>(low, high, every_lane) + every_other<1>(low, high, every_lane);
+  }
+}
+
 /// Lane i ^ `Partner` in lane i.
 template <std::size_t Partner, class T>
 [[gnu::always_inline]] inline Batch<T> swap_lanes(Batch<T> batch) {

@@ -35,6 +35,10 @@ class TableRows {
     for (const std::string& name : options_.columns) {
       for (const std::size_t column : reader_.find_columns(name)) chosen_.push_back(column);
     }
+    for (const std::string& name : options_.text_columns) {
+      kept_.push_back(reader_.find_column(name));
+    }
+    texts_.resize(kept_.size());
     if (options_.columns.empty()) choose_columns_of_numbers();
   }
 
@@ -46,7 +50,11 @@ class TableRows {
         dropped_rows_.push_back(rows_read_++);
       }
       block_.resize((rows + 1) * chosen_.size());
-      rows += parse_row(&block_[rows * chosen_.size()]) ? 1U : 0U;
+      if (!parse_row(&block_[rows * chosen_.size()])) continue;
+      ++rows;
+      for (std::size_t i = 0; i < kept_.size(); ++i) {
+        texts_[i].emplace_back(detail::trimmed(reader_.cells()[kept_[i]]));
+      }
     }
     return as_matrix(block_.data(), rows, chosen_.size());
   }
@@ -77,6 +85,9 @@ class TableRows {
     detail::fail(reader_.describe_column(column), " is not read as numbers");
   }
 
+  /// For each of the `text_columns`, its cells in the rows returned so far.
+  [[nodiscard]] const std::vector<std::vector<std::string>>& texts() const { return texts_; }
+
   /// The rows dropped so far for missing cells, counted from 0 among the rows of data.
   [[nodiscard]] const std::vector<std::size_t>& dropped_rows() const { return dropped_rows_; }
 
@@ -98,6 +109,7 @@ class TableRows {
   void choose_columns_of_numbers() {
     const std::vector<TableColumn>& columns = reader_.columns();
     for (std::size_t j = 0; j < columns.size(); ++j) {
+      if (std::ranges::count(kept_, j) > 0) continue;
       const bool row_labels = j == 0 && reader_.has_header() && columns[j].name.empty();
       if (columns[j].kind == ColumnKind::numbers && !row_labels) {
         chosen_.push_back(j);
@@ -149,6 +161,8 @@ class TableRows {
   TableOptions options_;
   TableReader reader_;
   std::vector<std::size_t> chosen_;
+  std::vector<std::size_t> kept_;
+  std::vector<std::vector<std::string>> texts_;
   std::vector<std::string> notes_;
   std::vector<std::size_t> dropped_rows_;
   std::size_t cells_made_nan_ = 0;
@@ -162,14 +176,15 @@ struct Table {
   Matrix<Scalar> values = {};
   std::vector<std::string> names = {};
   std::vector<std::size_t> dropped_rows = {};
-  std::vector<std::string> notes = {};  ///< What was left out. Show these to the user.
+  std::vector<std::string> notes = {};               ///< What was left out. Show these to the user.
+  std::vector<std::vector<std::string>> texts = {};  ///< The cells of each of the `text_columns`.
 };
 
 template <Real Scalar = double>
 Table<Scalar> read_table(std::istream& in, const TableOptions& options = {}) {
   TableRows<Scalar> rows(in, options);
   Matrix<Scalar> values = collect_rows(rows);
-  return {std::move(values), rows.names(), rows.dropped_rows(), rows.notes()};
+  return {std::move(values), rows.names(), rows.dropped_rows(), rows.notes(), rows.texts()};
 }
 
 template <Real Scalar = double>

@@ -36,7 +36,8 @@ struct TableOptions {
   Header header = Header::detect;
   Integer skip_lines = 0;
   Missing missing = Missing::refuse;
-  bool keep_totals = false;  ///< Whether a last row that is labelled "Total" is data.
+  bool keep_totals = false;      ///< Whether a last row that is labelled "Total" is data.
+  ColumnList text_columns = {};  ///< Columns to keep as text, such as names or labels.
 };
 
 }  // namespace lode::inline LODE_ISA

@@ -1,9 +1,10 @@
-// Class labels of any type, their weights, and the numbered form in which the solvers take them.
+// The weights of classes, and the numbered form in which the solvers take their targets.
 #pragma once
 
 #include <lode/core/config.hpp>
 #include <lode/core/error.hpp>
 #include <lode/linalg/detail/rows.hpp>
+#include <lode/linalg/label_vector.hpp>
 #include <lode/linalg/vector.hpp>
 
 #include <algorithm>
@@ -11,23 +12,12 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
-#include <map>
 #include <numeric>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace lode::inline LODE_ISA {
-
-/// A floating-point label must be a whole number.
-template <class T>
-concept ClassLabel = std::is_arithmetic_v<T> || std::same_as<T, std::string>;
-
-/// A `NumberVector`, or a sized range of any kind of string.
-template <class T>
-concept LabelVector =
-    NumberVector<T> || (std::ranges::sized_range<const T> &&
-                        std::convertible_to<std::ranges::range_value_t<const T>, std::string_view>);
 
 /// A factor for each class, in ascending order of the labels. Empty: all 1.
 struct ClassWeights : Numbers {
@@ -45,21 +35,6 @@ struct ClassWeights : Numbers {
 
 namespace detail {
 
-template <LabelVector Labels>
-auto label_list(const Labels& labels) {
-  if constexpr (EigenDense<Labels>) {
-    const auto& plain = labels.eval();
-    return std::vector<typename Labels::Scalar>(plain.data(), plain.data() + plain.size());
-  } else {
-    std::vector<std::conditional_t<NumberVector<Labels>, std::ranges::range_value_t<const Labels>,
-                                   std::string>>
-        list;
-    list.reserve(std::ranges::size(labels));
-    for (const auto& label : labels) list.emplace_back(label);
-    return list;
-  }
-}
-
 template <ClassLabel Label>
 std::string label_text(const Label& label) {
   if constexpr (std::same_as<Label, std::string>) {
@@ -74,34 +49,6 @@ inline constexpr const char* label_name = std::integral<Label> ? "integer" : "fl
 
 template <>
 inline constexpr const char* label_name<std::string> = "string";
-
-template <ClassLabel Label>
-struct NumberedLabels {
-  std::vector<Label> classes;  ///< Ascending.
-  std::vector<std::uint32_t> codes;
-};
-
-template <ClassLabel Label>
-NumberedLabels<Label> number_labels(const std::vector<Label>& labels) {
-  std::map<Label, std::uint32_t> numbers;
-  NumberedLabels<Label> numbered{{}, std::vector<std::uint32_t>(labels.size())};
-  for (std::size_t i = 0; i < labels.size(); ++i) {
-    if constexpr (std::floating_point<Label>) {
-      if (!is_finite(labels[i]) || labels[i] != std::floor(labels[i])) {
-        fail("labels[", i, "] is ", labels[i], "; expected a whole number, or else a regression");
-      }
-    }
-    numbered.codes[i] =
-        numbers.try_emplace(labels[i], static_cast<std::uint32_t>(numbers.size())).first->second;
-  }
-  std::vector<std::uint32_t> ranks(numbers.size());
-  for (const auto& [label, number] : numbers) {
-    ranks[number] = static_cast<std::uint32_t>(numbered.classes.size());
-    numbered.classes.push_back(label);
-  }
-  for (std::uint32_t& code : numbered.codes) code = ranks[code];
-  return numbered;
-}
 
 /// What a model is fitted to: a class or a value for each row.
 struct Targets {

@@ -46,6 +46,10 @@ concept NumberVector = (detail::EigenDense<T> && bool{T::IsVectorAtCompileTime})
                        (!detail::EigenDense<T> && std::ranges::sized_range<const T> &&
                         std::is_arithmetic_v<std::ranges::range_value_t<const T>>);
 
+/// Rows of a matrix, or one row as a vector.
+template <class T>
+concept DenseRows = DenseMatrix<T> || NumberVector<T>;
+
 struct PredictOptions {
   Integer threads = 0;
 };

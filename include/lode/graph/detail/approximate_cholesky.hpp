@@ -22,7 +22,9 @@ namespace lode::inline LODE_ISA::detail {
 class ApproximateCholesky {
  public:
   /// The fixed nodes act as one, the ground, to which every other node has a path.
-  ApproximateCholesky(const Adjacency& rows, std::span<const std::uint8_t> fixed)
+  /// `leaks` are the weights of further edges to the ground.
+  ApproximateCholesky(const Adjacency& rows, std::span<const std::uint8_t> fixed,
+                      std::span<const double> leaks = {})
       : ground_(static_cast<Node>(rows.nodes())) {
     Remainder rest(ground_);
     for (Node node = 0; node < ground_; ++node) {
@@ -33,6 +35,7 @@ class ApproximateCholesky {
           rest.add(node, {fixed[target] != 0 ? ground_ : target, weight});
         }
       });
+      if (!leaks.empty()) rest.add(node, {ground_, leaks[node]});
       rest.enqueue(node);
     }
     for (Node node = rest.take_lowest(); node != ground_; node = rest.take_lowest()) {
@@ -45,23 +48,29 @@ class ApproximateCholesky {
   void apply(std::span<const double> right_side, std::span<double> solution) const {
     work_.assign(right_side.begin(), right_side.end());
     work_.push_back(0);
+    solve_in_place(work_.data());
+    std::copy_n(work_.begin(), ground_, solution.begin());
+  }
+
+  /// On a double, or a batch of them, for each node and one more for the ground.
+  template <class Value>
+  void solve_in_place(Value* values) const {
     const Link* link = links_.data();
     for (const Pivot& pivot : pivots_) {
-      const double value = work_[pivot.node];
+      const Value value = values[pivot.node];
       for (const Link* end = link + pivot.links; link != end; ++link) {
-        work_[link->target] += link->weight * value;
+        values[link->target] += Value(link->weight) * value;
       }
     }
-    work_[ground_] = 0;
+    values[ground_] = Value(0.0);
     for (const Pivot& pivot : std::views::reverse(pivots_)) {
-      double value = work_[pivot.node] / pivot.weight;
+      Value value = values[pivot.node] * Value(1 / pivot.weight);
       for (const Link* start = link - pivot.links; link != start;) {
         --link;
-        value += link->weight * work_[link->target];
+        value += Value(link->weight) * values[link->target];
       }
-      work_[pivot.node] = value;
+      values[pivot.node] = value;
     }
-    std::copy_n(work_.begin(), ground_, solution.begin());
   }
 
  private:

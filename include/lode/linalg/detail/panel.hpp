@@ -97,6 +97,7 @@ class Panel {
 
   [[nodiscard]] std::size_t depth() const { return words_.size() / width; }
   [[nodiscard]] const Word* data() const { return words_.data(); }
+  [[nodiscard]] Word* data() { return words_.data(); }
   void set_depth(std::size_t depth) { words_.resize(depth * width); }
 
   [[nodiscard, gnu::always_inline]] simd::Batch<Word> load(std::size_t column,

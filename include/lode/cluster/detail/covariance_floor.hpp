@@ -1,0 +1,94 @@
+// Keeps covariances away from singular, by a floor that follows the scale of each column.
+//
+// Raising the eigenvalues that lie below the floor gives the likeliest covariance above it
+// (Ingrassia 2004), so EM still never lowers the likelihood. Others are left exactly as they are.
+#pragma once
+
+#include <lode/cluster/detail/gaussian.hpp>
+#include <lode/core/config.hpp>
+#include <lode/core/random.hpp>
+#include <lode/linalg/detail/rows.hpp>
+
+#include <Eigen/Eigenvalues>
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <numeric>
+#include <span>
+#include <vector>
+
+namespace lode::inline LODE_ISA::detail {
+
+/// The median gap between distinct values, times their number. For normal data this is about the
+/// standard deviation, but neither outliers nor wide gaps between clusters inflate it.
+inline double local_scale(std::vector<double>& values) {
+  std::ranges::sort(values);
+  values.erase(std::ranges::unique(values).begin(), values.end());
+  if (values.size() < 2) return 0;
+  std::adjacent_difference(values.begin(), values.end(), values.begin());
+  const std::span gaps = std::span(values).subspan(1);
+  const auto median = gaps.begin() + (std::ssize(gaps) - 1) / 2;
+  std::ranges::nth_element(gaps, median);
+  return *median * static_cast<double>(gaps.size()) / 3;
+}
+
+/// From a sample of the rows that have weight. A constant column takes the largest other scale.
+template <Real Scalar>
+Eigen::RowVectorXd column_scales(Rows<Scalar> rows, std::span<const double> weights) {
+  constexpr std::size_t sample_size = 256;
+  Eigen::RowVectorXd scales(rows.columns);
+  double magnitude = 0;
+  std::vector<double> values;
+  for (std::size_t j = 0; j < rows.columns; ++j) {
+    const auto take = [&](std::size_t row) {
+      const double value = rows[row][j];
+      if (is_nan(value) || (!weights.empty() && weights[row] == 0)) return;
+      if (values.empty() || value != values[0]) values.push_back(value);
+      magnitude = std::max(magnitude, std::abs(value));
+    };
+    values.clear();
+    Random random;
+    for (std::size_t i = 0; i < sample_size && rows.count > sample_size; ++i) {
+      take(random.below(rows.count));
+    }
+    if (values.size() < 2) {
+      for (std::size_t row = 0; row < rows.count && values.size() < sample_size; ++row) take(row);
+    }
+    if (values.empty()) fail("column ", j, " of data has no values; expected at least one");
+    scales[signed_size(j)] = local_scale(values);
+  }
+  if (scales.maxCoeff() > 0) magnitude = scales.maxCoeff();
+  for (double& scale : scales) scale = std::max(scale > 0 ? scale : magnitude, 1e-120);
+  return magnitude > 0 ? scales : Eigen::RowVectorXd::Ones(scales.size());
+}
+
+/// The covariance is a square matrix or a row of variances. Returns in how many directions it was
+/// below the floors. These are first raised to what rounding leaves of `mean` and the covariance.
+inline int raise_to_floor(Matrix<double>& covariance, Eigen::RowVectorXd floors,
+                          const Eigen::RowVectorXd& mean) {
+  floors = floors.cwiseMax((1e-14 * mean).cwiseAbs2()).cwiseMax(1e-270);
+  if (covariance.rows() == 1) {
+    const auto raised = (covariance.array() < floors.array()).count();
+    covariance = covariance.cwiseMax(floors);
+    return static_cast<int>(raised);
+  }
+  floors = floors.cwiseMax(1e-14 * static_cast<double>(floors.size()) *
+                           covariance.diagonal().cwiseAbs().transpose());
+  Cholesky excess = upper_triangle(covariance);
+  for (std::size_t j = 0; j < excess.size(); ++j) excess(j, j) -= floors[signed_size(j)];
+  if (excess.factor(0, 1)) return 0;
+
+  const Eigen::VectorXd roots = floors.cwiseSqrt();
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(Eigen::MatrixXd(
+      roots.cwiseInverse().asDiagonal() * covariance * roots.cwiseInverse().asDiagonal()));
+  int raised = 0;
+  for (; raised < roots.size() && solver.eigenvalues()[raised] < 1; ++raised) {
+    const Eigen::RowVectorXd lift = std::sqrt(1 - solver.eigenvalues()[raised]) *
+                                    solver.eigenvectors().col(raised).cwiseProduct(roots);
+    for (Eigen::Index i = 0; i < lift.size(); ++i) covariance.row(i) += lift[i] * lift;
+  }
+  return raised;
+}
+
+}  // namespace lode::inline LODE_ISA::detail

@@ -1,0 +1,204 @@
+// A Gaussian mixture and its data, as the EM loop takes them.
+#pragma once
+
+#include <lode/cluster/detail/covariance_floor.hpp>
+#include <lode/cluster/detail/gaussian_moments.hpp>
+#include <lode/cluster/mixture_model.hpp>
+#include <lode/core/config.hpp>
+#include <lode/core/expectation_maximization.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+#include <span>
+#include <utility>
+#include <vector>
+
+namespace lode::inline LODE_ISA::detail {
+
+struct MixtureData {
+  PanelSource rows;
+  std::vector<double> weights = {};  ///< In multiples of `unit`, and at most 1. Empty: all 1.
+  double unit = 1;
+  Eigen::RowVectorXd scales = {};
+  double floor = 0;  ///< On variances, in squared scales.
+};
+
+class MixtureFit {
+ public:
+  struct Statistics {
+    void merge(const Statistics& other) {
+      for (std::size_t c = 0; c < moments.size(); ++c) moments[c].merge(other.moments[c]);
+      log_likelihood += other.log_likelihood;
+      weight += other.weight;
+    }
+
+    std::vector<GaussianMoments> moments;
+    double log_likelihood = 0;
+    double weight = 0;
+  };
+
+  MixtureFit(const MixtureData& data, const GaussianMixture& start, Integer threads)
+      : data_(&data), threads_(threads), form_(start.form_), parts_(start.parts_) {
+    plan();
+  }
+
+  /// Starts from the moments of clusters.
+  MixtureFit(const MixtureData& data, MixtureForm form, const Matrix<double>& centers,
+             std::span<const int> labels, Integer threads)
+      : data_(&data), threads_(threads), form_(form), labels_(labels) {
+    const auto count = static_cast<double>(centers.rows());
+    const auto size = static_cast<double>(centers.cols());
+    require_memory("the covariances",
+                   48 * count * size * (is_diagonal(form.covariance) ? 1 : size));
+    Matrix<double> spread = data.scales.cwiseAbs2();
+    if (form.covariance == Covariance::spherical) spread.setConstant(spread.mean());
+    if (!is_diagonal(form.covariance)) spread = Matrix<double>(spread.row(0).asDiagonal());
+    Gaussian gaussian(centers.row(0), spread, form.missing_values);
+    for (const auto center : centers.rowwise()) {
+      gaussian.move_to(center);
+      parts_.gaussians.push_back(gaussian);
+      parts_.weights.push_back(1 / count);
+    }
+    plan();
+    maximize(
+        merge_blocks(block_count(), threads, [&](std::size_t block) { return expect(block); }));
+    labels_ = {};
+  }
+
+  [[nodiscard]] std::size_t block_count() const { return blocks_.count(); }
+
+  [[nodiscard]] Statistics expect(std::size_t block) const {
+    Statistics sums{{parts_.gaussians.begin(), parts_.gaussians.end()}};
+    MixturePass pass(parts_, data_->rows);
+    GaussianMoments::Workspace work;
+    pass.for_each_chunk(blocks_[block], [&] {
+      const IndexRange rows = pass.chunk().rows();
+      Eigen::Array<double, RowChunk::capacity, 1> weights;
+      weights.setZero();
+      for (std::size_t i = 0; i < rows.size; ++i) {
+        weights[signed_size(i)] = data_->weights.empty() ? 1 : data_->weights[rows.first + i];
+      }
+      sums.weight += weights.sum();
+      if (labels_.empty()) {
+        Eigen::Array<double, RowChunk::capacity, 1> log_densities;
+        log_densities.setZero();
+        pass.weigh();
+        pass.share_out(weights.data(), negligible, log_densities.data());
+        sums.log_likelihood += (weights * log_densities).sum();
+      } else {
+        share_by_label(pass, weights.data());
+      }
+      for (std::size_t c = 0; c < parts_.size(); ++c) {
+        sums.moments[c].add(parts_.gaussians[c], pass.chunk(), pass.of(c), work);
+      }
+    });
+    return sums;
+  }
+
+  /// A component that has no weight keeps its Gaussian.
+  void maximize(const Statistics& sums) {
+    for (std::size_t c = 0; c < parts_.size(); ++c) {
+      parts_.weights[c] = sums.moments[c].weight() / sums.weight;
+      if (parts_.weights[c] < 1e-200) parts_.weights[c] = 0;
+    }
+    if (form_.covariance == Covariance::tied) return maximize_tied(sums);
+    const std::size_t work = parts_.size() * sums.moments[0].size();
+    parallel_for(parts_.size(), choose_threads(threads_, work >> 10U),
+                 [&](std::size_t c, std::size_t /*worker*/) {
+                   if (parts_.weights[c] == 0) return;
+                   parts_.gaussians[c] =
+                       floored(new_mean(sums, c), sums.moments[c].covariance(), raised_[c]);
+                 });
+  }
+
+  /// The labels are left to `label`, which only the best of several runs needs.
+  GaussianMixture run(IterationMonitor monitor) {
+    EmResult result = run_em(*this, monitor, threads_);
+    GaussianMixture model;
+    model.form_ = form_;
+    model.parts_ = parts_;
+    for (double& value : result.log_likelihoods) value *= data_->unit;
+    model.log_likelihoods = std::move(result.log_likelihoods);
+    model.convergence = result.convergence;
+    for (std::size_t c = 0; c < raised_.size(); ++c) {
+      if (raised_[c] > 0) model.floored.push_back(static_cast<int>(c));
+    }
+    return model;
+  }
+
+  static void label(GaussianMixture& model, const MixtureData& data, Integer threads) {
+    model.labels = likeliest_components(model.parts_, data.rows, threads);
+  }
+
+  /// The log-likelihood, for each unit of weight, that comes of variances at the floor being below
+  /// a thousandth of the squared scale. A collapse onto a few tied rows is no reason to choose a
+  /// fit.
+  [[nodiscard]] double unearned() const {
+    double directions = 0;
+    for (std::size_t c = 0; c < raised_.size(); ++c) directions += parts_.weights[c] * raised_[c];
+    return directions / 2 * std::log(1e-3 / std::clamp(data_->floor, 1e-28, 1e-3));
+  }
+
+ private:
+  /// The logarithm of a responsibility that no sum in double would notice.
+  static constexpr double negligible = -50;
+
+  void plan() {
+    raised_.assign(parts_.size(), 0);
+    blocks_ = mixture_blocks(data_->rows.count, MixturePass::work_a_row(parts_),
+                             parts_.size() * GaussianMoments(parts_.gaussians[0]).size());
+  }
+
+  void share_by_label(MixturePass& pass, const double* weights) const {
+    const IndexRange rows = pass.chunk().rows();
+    for (std::size_t c = 0; c < parts_.size(); ++c) {
+      std::fill_n(pass.of(c), pass.chunk().padded_size(), 0);
+    }
+    for (std::size_t i = 0; i < rows.size; ++i) {
+      pass.of(static_cast<std::size_t>(labels_[rows.first + i]))[i] = weights[i];
+    }
+  }
+
+  [[nodiscard]] Eigen::RowVectorXd new_mean(const Statistics& sums, std::size_t c) const {
+    if (parts_.weights[c] == 0) return parts_.gaussians[c].mean();
+    return parts_.gaussians[c].mean() + sums.moments[c].shift();
+  }
+
+  Gaussian floored(const Eigen::RowVectorXd& mean, Matrix<double> covariance, int& raised) const {
+    Eigen::RowVectorXd floors = data_->floor * data_->scales.cwiseAbs2();
+    Eigen::RowVectorXd magnitudes = mean;
+    if (form_.covariance == Covariance::spherical) {
+      covariance.setConstant(covariance.mean());
+      floors.setConstant(floors.mean());
+      magnitudes.setConstant(mean.cwiseAbs().maxCoeff());
+    }
+    raised = raise_to_floor(covariance, floors, magnitudes);
+    return {mean, std::move(covariance), form_.missing_values};
+  }
+
+  void maximize_tied(const Statistics& sums) {
+    const Eigen::Index size = data_->scales.size();
+    Matrix<double> pooled = Matrix<double>::Zero(size, size);
+    for (std::size_t c = 0; c < parts_.size(); ++c) {
+      if (parts_.weights[c] > 0) pooled += parts_.weights[c] * sums.moments[c].covariance();
+    }
+    Gaussian shared = floored(new_mean(sums, 0), std::move(pooled), raised_[0]);
+    for (std::size_t c = 0; c < parts_.size(); ++c) {
+      shared.move_to(new_mean(sums, c));
+      parts_.gaussians[c] = shared;
+      raised_[c] = raised_[0];
+    }
+  }
+
+  const MixtureData* data_;
+  Integer threads_;
+  MixtureForm form_;
+  Components parts_;
+  std::span<const int> labels_;  ///< While there are any, they stand in for responsibilities.
+  std::vector<int> raised_;      ///< For each component, its directions at the floor.
+  Blocks blocks_;
+};
+
+}  // namespace lode::inline LODE_ISA::detail

@@ -1,0 +1,149 @@
+// Agglomerative clustering: merge a closest pair of clusters until one is left.
+//
+// From points, single, Ward, centroid and median linkage search a k-d tree, in O(n d) memory and
+// from O(n log n) time in few dimensions to O(n^2 d) in many. The other methods store all distances
+// in 4 n^2 bytes, and take O(n^2) time as a rule. Müllner (2011) surveys the field.
+#pragma once
+
+#include <lode/cluster/dendrogram.hpp>
+#include <lode/cluster/detail/centroids.hpp>
+#include <lode/cluster/detail/distance_triangle.hpp>
+#include <lode/cluster/detail/spanning_tree.hpp>
+#include <lode/cluster/linkage_options.hpp>
+#include <lode/core/config.hpp>
+#include <lode/linalg/detail/given_distances.hpp>
+#include <lode/linalg/detail/metric_frame.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <ranges>
+#include <utility>
+#include <vector>
+
+namespace lode::inline LODE_ISA {
+
+/// A callable that gives the distance between two members of a range, or two rows of a matrix as
+/// Eigen vectors. It is called once for each pair, from several threads at once.
+template <class Measure, class Items>
+concept MetricFor =
+    (DenseMatrix<Items> && !NumberVector<Items> &&
+     std::is_invocable_r_v<double, const Measure&, const Eigen::VectorX<typename Items::Scalar>&,
+                           const Eigen::VectorX<typename Items::Scalar>&>) ||
+    (std::ranges::random_access_range<const Items> &&
+     std::is_invocable_r_v<double, const Measure&, std::ranges::range_reference_t<const Items>,
+                           std::ranges::range_reference_t<const Items>>);
+
+namespace detail {
+
+inline std::vector<Join> link_stored_points(const Matrix<double>& points,
+                                            const MetricFrame<double>& frame,
+                                            const LinkageOptions& options) {
+  const Rows<double> all = rows_in_place(points);
+  const PointBlocks<double> blocks(all, row_numbers(all.count), options.metric);
+  constexpr std::size_t band = DistanceTriangle::band;
+  return DistanceTriangle::agglomerate(
+      all.count, options.method, options.threads, [&](IndexRange rows, Strided<double> to) {
+        std::array<const double*, band> own{};
+        for (std::size_t i = 0; i < rows.size; ++i) own[i] = all[rows.first + i];
+        PointBlocks<double>::Gaps gaps;
+        for (std::size_t block = 0; block <= rows.first / band; ++block) {
+          blocks.measure({own.data(), rows.size}, block, gaps);
+          for (std::size_t i = 0; i < rows.size; ++i) {
+            for_each_batch<double>(band, [&](std::size_t j) {
+              const auto values = simd::load(&gaps[i][j]);
+              (uses_centroids(options.method) ? values : frame.distance(values))
+                  .store_unaligned(to[i] + block * band + j);
+            });
+          }
+        }
+      });
+}
+
+inline Dendrogram link_points(Matrix<double> points, const MetricFrame<double>& frame,
+                              const LinkageOptions& options) {
+  checked("method", static_cast<int>(options.method), 0, static_cast<int>(Linkage::median));
+  std::vector<Join> joins;
+  if (options.method == Linkage::single) {
+    const KdTree<double> tree(rows_in_place(points), options.metric, options.threads);
+    points = {};
+    joins = SpanningTree::of(tree, options.threads);
+    sort_by_height(joins);
+  } else if (!uses_centroids(options.method)) {
+    return to_dendrogram(link_stored_points(points, frame, options));
+  } else if (options.metric != Metric::euclidean) {
+    fail("Ward, centroid and median linkage need the Euclidean metric; try average linkage");
+  } else if (points.rows() <= 8 * points.cols()) {
+    // Few and wide rows: their distances take about as much memory as they do.
+    joins = link_stored_points(points, frame, options);
+  } else {
+    joins = Centroids::agglomerate(std::move(points), options.method, options.threads);
+  }
+  for (Join& join : joins) join.height = frame.distance(join.height);
+  return to_dendrogram(joins);
+}
+
+template <class Distance>
+Dendrogram link_distances(std::size_t size, const Distance& distance,
+                          const DistanceLinkageOptions& options) {
+  checked("the number of items", Integer(size), 1);
+  checked("method", static_cast<int>(options.method), 0, static_cast<int>(Linkage::median));
+  if (options.method == Linkage::single) {
+    std::vector<Join> joins = spanning_tree_by_prim(size, distance, options.threads);
+    sort_by_height(joins);
+    return to_dendrogram(joins);
+  }
+  const bool squared = uses_centroids(options.method);
+  std::vector<Join> joins = DistanceTriangle::agglomerate(
+      size, options.method, options.threads, [&](IndexRange rows, Strided<double> to) {
+        for (std::size_t j = 0; j < rows.end(); ++j) {
+          for (std::size_t i = std::max(rows.first, j + 1); i < rows.end(); ++i) {
+            const double value = distance(j, i);
+            to[i - rows.first][j] = squared ? value * value : value;
+          }
+        }
+      });
+  for (Join& join : joins) join.height = squared ? std::sqrt(join.height) : join.height;
+  return to_dendrogram(joins);
+}
+
+}  // namespace detail
+
+/// Each row is a point.
+template <DenseMatrix Data>
+Dendrogram linkage(const Data& data, const LinkageOptions& options = {}) {
+  const detail::RowMajorInput<typename Data::Scalar> input(data, options.threads);
+  const detail::MetricFrame<double> frame(input.rows(), options.metric, options.threads);
+  return detail::link_points(frame.place("data", input.rows(), options.threads), frame, options);
+}
+
+template <class Items, MetricFor<Items> Measure>
+Dendrogram linkage(const Items& items, const Measure& metric,
+                   const DistanceLinkageOptions& options = {}) {
+  if constexpr (DenseMatrix<Items> && !NumberVector<Items>) {
+    std::vector<Eigen::VectorX<typename Items::Scalar>> rows(
+        static_cast<std::size_t>(items.rows()));
+    const auto& plain = items.eval();
+    for (std::size_t i = 0; i < rows.size(); ++i) rows[i] = plain.row(detail::signed_size(i));
+    return linkage(rows, metric, options);
+  } else {
+    const auto first = std::ranges::begin(items);
+    return detail::link_distances(
+        static_cast<std::size_t>(std::ranges::distance(items)),
+        [&](std::size_t i, std::size_t j) {
+          const auto distance =
+              metric(first[detail::signed_size(i)], first[detail::signed_size(j)]);
+          return detail::checked_distance(static_cast<double>(distance), i, j);
+        },
+        options);
+  }
+}
+
+/// From a symmetric matrix, or from a vector of its upper triangle row by row, as SciPy's `pdist`.
+template <DenseRows Given = std::initializer_list<double>>
+Dendrogram linkage_from_distances(const Given& distances,
+                                  const DistanceLinkageOptions& options = {}) {
+  const detail::GivenDistances<detail::ScalarOf<Given>> given(distances, options.threads);
+  return detail::link_distances(given.size(), given, options);
+}
+
+}  // namespace lode::inline LODE_ISA

@@ -1,0 +1,290 @@
+// The slowest modes of the random walk on an undirected graph: the least solutions of
+// L v = lambda D v other than those that are constant on each piece.
+//
+// On points of a manifold these lambdas crowd near 0, where Lanczos needs thousands of products.
+// LOBPCG, with an approximate Cholesky factor of L as its preconditioner, needs a few dozen steps.
+// Its vectors lie in SIMD lanes, and as a block they find repeated eigenvalues too.
+#pragma once
+
+#include <lode/core/config.hpp>
+#include <lode/core/convergence.hpp>
+#include <lode/core/random.hpp>
+#include <lode/graph/components.hpp>
+#include <lode/graph/detail/approximate_cholesky.hpp>
+#include <lode/graph/detail/sparsifier.hpp>
+#include <lode/linalg/detail/moments.hpp>
+#include <lode/linalg/detail/ritz.hpp>
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <optional>
+#include <span>
+#include <vector>
+
+namespace lode::inline LODE_ISA::detail {
+
+struct Modes {
+  Eigen::VectorXd values = {};  ///< Ascending, from 0 to 2.
+  Matrix<double> vectors = {};  ///< Columns with v' D v = 1.
+  Convergence convergence = {};
+};
+
+inline Partition weighted_pieces(const Adjacency& rows) {
+  return to_partition(component_roots(rows, rows, /*across_zero_weights=*/false));
+}
+
+/// A node with no edge gets 1, as if it had a loop.
+inline std::vector<double> walk_degrees(const Adjacency& rows) {
+  std::vector<double> degrees(rows.nodes());
+  for (std::size_t node = 0; node < degrees.size(); ++node) {
+    degrees[node] = rows.strength(node);
+    if (degrees[node] == 0) degrees[node] = 1;
+  }
+  return degrees;
+}
+
+inline std::vector<double> piece_volumes(const Partition& pieces, std::span<const double> degrees) {
+  std::vector<double> volumes(pieces.count());
+  for (std::size_t node = 0; node < degrees.size(); ++node) {
+    volumes.begin()[pieces.labels[node]] += degrees[node];
+  }
+  return volumes;
+}
+
+class SlowModes {
+ public:
+  /// Only the first `pieces_used` pieces move. They have at least `count` nodes more than that.
+  template <class Options>
+  static Modes of(const Adjacency& rows, const Partition& pieces, std::size_t pieces_used,
+                  std::size_t count, const Options& options) {
+    IterationMonitor monitor(options);
+    checked("max_iterations", options.max_iterations, 1);
+    if (count == 0) return {{}, Matrix<double>(rows.nodes(), 0), monitor.solved_at_once()};
+    return SlowModes(rows, pieces, pieces_used, count, options.seed, options.threads).run(monitor);
+  }
+
+ private:
+  using Batch = simd::Batch<double>;
+  static constexpr std::size_t lanes = Batch::size;
+  static constexpr std::size_t slab_rows = 64;
+
+  SlowModes(const Adjacency& rows, const Partition& pieces, std::size_t pieces_used,
+            std::size_t count, Seed seed, Integer threads)
+      : rows_(&rows),
+        pieces_(&pieces),
+        pieces_used_(pieces_used),
+        size_(rows.nodes()),
+        count_(count),
+        width_(round_up(count + 3 + count / 4, lanes)),
+        threads_(threads),
+        random_(seed),
+        degrees_(walk_degrees(rows)),
+        volumes_(piece_volumes(pieces, degrees_)) {
+    require_memory("the eigenvectors",
+                   8 * static_cast<double>(width_) * static_cast<double>(7 * size_ + 100 * width_));
+    basis_.assign(size_ * 6 * width_, 0);
+    corrections_.resize(width_ / lanes * (size_ + 1));
+  }
+
+  Modes run(IterationMonitor monitor) {
+    Eigen::VectorXd values;
+    for (std::size_t found = 0; monitor.running() || found < count_;) {
+      if (found > 0 && !factor_) factor_.emplace(factor());
+      randomise_from(found);
+      correct();
+      if (found > 0 && values[0] < 1e-3 * values[values.size() - 1]) remove_present_vectors();
+      RitzStep step = project();
+      values = std::move(step.values);
+      found = static_cast<std::size_t>(values.size());
+      const Eigen::VectorXd squares = advance(values, step.coefficients);
+      if (found < count_) {
+        if (++shortfalls_ > 5) {
+          fail("the weights are too unequal to find ", count_, " eigenvectors");
+        }
+        continue;
+      }
+      // Over the root of lambda, a residual estimates the error of the vector.
+      const double scale = std::max(values[signed_size(count_ - 1)], 1e-8);
+      monitor.record(std::sqrt(squares.head(signed_size(count_)).maxCoeff() / scale));
+    }
+    return {values.head(signed_size(count_)).cwiseMax(0).cwiseMin(2),
+            as_matrix(basis_.data(), size_, 6 * width_).leftCols(signed_size(count_)),
+            monitor.convergence()};
+  }
+
+  /// The vectors, the step and the corrections, and then their images under D^-1 L.
+  Strided<double> basis(std::size_t node) { return {&basis_[node * 6 * width_], 6 * width_}; }
+  Batch* corrections(std::size_t column) { return &corrections_[column / lanes * (size_ + 1)]; }
+  [[nodiscard]] std::size_t piece_of(std::size_t node) const {
+    return static_cast<std::size_t>(pieces_->labels[node]);
+  }
+
+  void randomise_from(std::size_t first) {
+    for (std::size_t column = first / lanes * lanes; column < width_; column += lanes) {
+      for (std::size_t node = 0; node < size_; ++node) {
+        const double scale = piece_of(node) < pieces_used_ ? 1 / std::sqrt(degrees_[node]) : 0;
+        std::array<double, lanes> values{};
+        if (first > column) values = simd::to_array(corrections(column)[node]);
+        for (std::size_t j = std::max(first, column); j < column + lanes; ++j) {
+          values[j - column] = scale * (random_.uniform() - 0.5);
+        }
+        corrections(column)[node] = simd::load(values.data());
+      }
+    }
+  }
+
+  /// Of L plus a trace of D, which makes it definite.
+  [[nodiscard]] ApproximateCholesky factor() const {
+    std::vector<double> leaks = degrees_;
+    for (double& leak : leaks) leak *= 1e-13;
+    const std::vector<std::uint8_t> none_fixed(size_);
+    if (rows_->arcs() <= 40 * size_) return {*rows_, none_fixed, leaks};
+    return {sparsified(*rows_, threads_), none_fixed, leaks};
+  }
+
+  /// Preconditions the corrections. Rounding lets in constants, which would grow and pass for
+  /// modes, so they are taken from the whole basis.
+  void correct() {
+    const std::size_t batches = width_ / lanes;
+    parallel_for(3 * batches, choose_threads(threads_, std::min(3 * batches, size_ / 512)),
+                 [&](std::size_t task, std::size_t /*worker*/) {
+                   if (task >= batches) {
+                     return remove_constants(basis(0).from(0, (task - batches) * lanes));
+                   }
+                   Batch* const own = corrections(task * lanes);
+                   if (factor_) factor_->solve_in_place(own);
+                   remove_constants({reinterpret_cast<double*>(own), lanes});
+                 });
+  }
+
+  void remove_constants(Strided<double> values) const {
+    Buffer<Batch> means(volumes_.size(), Batch(0.0));
+    for (std::size_t node = 0; node < size_;) {
+      const std::size_t piece = piece_of(node);
+      Batch total(0.0);
+      for (; node < size_ && piece_of(node) == piece; ++node) {
+        total = xsimd::fma(Batch(degrees_[node]), simd::load(values[node]), total);
+      }
+      means[piece] += total / Batch(volumes_[piece]);
+    }
+    for (std::size_t node = 0; node < size_; ++node) {
+      (simd::load(values[node]) - means[piece_of(node)]).store_aligned(values[node]);
+    }
+  }
+
+  /// The preconditioner magnifies a far slower mode until it drowns the others' corrections.
+  void remove_present_vectors() {
+    const Eigen::VectorXd overlaps = sum_over_blocks(
+        size_, width_ * width_ / 8, width_ * width_, threads_, [&](IndexRange nodes, double* sums) {
+          for (std::size_t j = 0; j < width_; j += lanes) {
+            for (std::size_t node = nodes.first; node < nodes.end(); ++node) {
+              const Batch own = Batch(degrees_[node]) * corrections(j)[node];
+              for (std::size_t i = 0; i < width_; ++i) {
+                double* const to = sums + i * width_ + j;
+                xsimd::fma(Batch(basis(node).values[i]), own, simd::load(to)).store_unaligned(to);
+              }
+            }
+          }
+        });
+    const Blocks slabs{size_, 16 * slab_rows};
+    parallel_for(slabs.count(), choose_threads(threads_, slabs.count()),
+                 [&](std::size_t slab, std::size_t /*worker*/) {
+                   const auto [first, count] = slabs[slab];
+                   for (std::size_t j = 0; j < width_; j += lanes) {
+                     multiply_blocks<double>(
+                         basis(first), {overlaps.data() + j, width_},
+                         {reinterpret_cast<double*>(corrections(j) + first), lanes},
+                         {count, width_, lanes}, -1);
+                   }
+                 });
+  }
+
+  /// Sums differences, which keep their digits where lambda is tiny.
+  [[nodiscard]] Batch image_at(std::size_t node, const Batch* values) const {
+    Batch total(0.0);
+    rows_->for_each_arc(node, [&, own = values[node]](Node target, double weight) {
+      total = xsimd::fma(Batch(weight), own - values[target], total);
+    });
+    return total * Batch(1 / degrees_[node]);
+  }
+
+  /// Takes the corrections into the basis, and solves the small problem.
+  RitzStep project() {
+    const std::size_t all = 3 * width_;
+    const Eigen::VectorXd sums = sum_over_blocks(
+        size_, (all * all + rows_->arcs() / size_ * width_) / 8, 2 * all * all, threads_,
+        [&](IndexRange nodes, double* products) {
+          Buffer<double> weighted(slab_rows * all);
+          for (std::size_t first = nodes.first; first < nodes.end(); first += slab_rows) {
+            const std::size_t count = std::min(slab_rows, nodes.end() - first);
+            for (std::size_t i = 0, node = first; i < count; ++i, ++node) {
+              double* const row = basis(node).values;
+              for (std::size_t j = 0; j < width_; j += lanes) {
+                corrections(j)[node].store_aligned(row + 2 * width_ + j);
+                image_at(node, corrections(j)).store_aligned(row + 5 * width_ + j);
+              }
+              for (std::size_t j = 0; j < all; j += lanes) {
+                (Batch(degrees_[node]) * simd::load(row + j)).store_aligned(&weighted[i * all + j]);
+              }
+            }
+            multiply_blocks<double>({weighted.data(), 1, all}, basis(first), {products, 2 * all},
+                                    {all, count, 2 * all}, 1);
+          }
+        });
+    const MatrixView<double> both = as_matrix(sums.data(), all, 2 * all);
+    return ritz_step(both.leftCols(both.rows()), both.rightCols(both.rows()), signed_size(width_));
+  }
+
+  /// Moves to the new vectors, leaves their residuals as corrections, and returns their squares.
+  Eigen::VectorXd advance(const Eigen::VectorXd& values, const Matrix<double>& coefficients) {
+    const std::size_t all = 3 * width_;
+    std::vector<double> lambdas(width_);
+    std::ranges::copy(values, lambdas.begin());
+    return sum_over_blocks(
+        size_, all * all / 8, width_, threads_, [&](IndexRange nodes, double* squares) {
+          Buffer<double> moved(slab_rows * 2 * width_);
+          for (std::size_t first = nodes.first; first < nodes.end(); first += slab_rows) {
+            const std::size_t count = std::min(slab_rows, nodes.end() - first);
+            for (const std::size_t half : {std::size_t{0}, all}) {
+              const Strided<double> part = basis(first).from(0, half);
+              multiply_blocks<double>(part, {coefficients.data(), 2 * width_},
+                                      {moved.data(), 2 * width_}, {count, all, 2 * width_});
+              for (std::size_t i = 0; i < count; ++i) {
+                for (std::size_t j = 0; j < 2 * width_; j += lanes) {
+                  simd::load(&moved[i * 2 * width_ + j]).store_aligned(part[i] + j);
+                }
+              }
+            }
+            for (std::size_t j = 0; j < width_; j += lanes) {
+              Batch total = simd::load(squares + j);
+              for (std::size_t node = first; node < first + count; ++node) {
+                const double* const row = basis(node).values + j;
+                const Batch residual =
+                    simd::load(row + all) - simd::load(&lambdas[j]) * simd::load(row);
+                corrections(j)[node] = Batch(degrees_[node]) * residual;
+                total = xsimd::fma(corrections(j)[node], residual, total);
+              }
+              total.store_unaligned(squares + j);
+            }
+          }
+        });
+  }
+
+  const Adjacency* rows_;
+  const Partition* pieces_;
+  std::size_t pieces_used_;
+  std::size_t size_;
+  std::size_t count_;
+  std::size_t width_;  ///< The vectors wanted, and a few more that hasten them.
+  Integer threads_;
+  Random random_;
+  std::vector<double> degrees_;
+  std::vector<double> volumes_;
+  Buffer<double> basis_;
+  Buffer<Batch> corrections_;
+  std::optional<ApproximateCholesky> factor_;
+  int shortfalls_ = 0;
+};
+
+}  // namespace lode::inline LODE_ISA::detail
