@@ -1,4 +1,5 @@
-#include <lode/cluster.hpp>
+#include <lode/cluster/gaussian_mixture.hpp>
+#include <lode/cluster/minibatch_kmeans.hpp>
 
 #include "entry.hpp"
 
@@ -26,21 +27,40 @@ double run_task(const Dense& data, std::int64_t clusters, std::int64_t task, std
   return lode::fit_minibatch_kmeans(stream, {.clusters = clusters, .seed = seed}).inertia;
 }
 
-template <class Scalar>
-double run_task(const void* values, const std::int64_t* shape, std::int64_t clusters,
-                std::int64_t task, std::int64_t seed) {
-  const auto* first = static_cast<const Scalar*>(values);
-  if (shape[2] == 0) {
-    return run_task(lode::as_matrix(first, shape[0], shape[1]), clusters, task, seed);
-  }
-  return run_task(lode::as_matrix(first, shape[1], shape[0]).transpose(), clusters, task, seed);
+/// `shape` is rows, columns, whether column-major, and the bytes of a value.
+template <class Run>
+double with_matrix(const void* values, const std::int64_t* shape, const Run& run) {
+  const auto in_order = [&](const auto* first) {
+    return shape[2] == 0 ? run(lode::as_matrix(first, shape[0], shape[1]))
+                         : run(lode::as_matrix(first, shape[1], shape[0]).transpose());
+  };
+  return shape[3] == 4 ? in_order(static_cast<const float*>(values))
+                       : in_order(static_cast<const double*>(values));
 }
 
 }  // namespace
 
-/// `shape` is rows, columns, whether column-major, and the bytes of a value.
 LODE_RACE_ENTRY kmeans(const void* values, const std::int64_t* shape, std::int64_t clusters,
                        std::int64_t task, std::int64_t seed) {
-  return (shape[3] == 4 ? run_task<float>(values, shape, clusters, task, seed)
-                        : run_task<double>(values, shape, clusters, task, seed));
+  return with_matrix(values, shape,
+                     [&](const auto& data) { return run_task(data, clusters, task, seed); });
+}
+
+/// The mean log-likelihood, after a task as for k-means. Steps start from the first rows.
+LODE_RACE_ENTRY mixture(const void* values, const std::int64_t* shape, std::int64_t components,
+                        std::int64_t covariance, std::int64_t task) {
+  const auto kind = static_cast<lode::Covariance>(covariance);
+  return with_matrix(values, shape, [&](const auto& data) {
+    const auto rows = static_cast<double>(data.rows());
+    if (task == default_call) {
+      return lode::fit_gaussian_mixture(data, {components, kind}).log_likelihoods.back() / rows;
+    }
+    const lode::GaussianMixture start(Eigen::VectorXd::Ones(components), data.topRows(components),
+                                      {Eigen::MatrixXd::Identity(data.cols(), data.cols())},
+                                      {kind});
+    if (task == predict) return start.log_likelihood(data) / rows;
+    return lode::fit_gaussian_mixture_from(data, start, {.max_iterations = 20, .tolerance = 0})
+               .log_likelihoods.back() /
+           rows;
+  });
 }

@@ -28,9 +28,12 @@ def fashion():
     return np.frombuffer(pixels, np.uint8, offset=16).reshape(-1, 784).astype("f4")
 
 
+def shape_of(data):
+    return np.array([*data.shape, not data.flags.c_contiguous, data.itemsize], np.int64)
+
+
 def ours(data, clusters, task, seed=0):
-    shape = np.array([*data.shape, not data.flags.c_contiguous, data.itemsize], np.int64)
-    return native("kmeans", data, shape, clusters, task, seed)
+    return native("kmeans", data, shape_of(data), clusters, task, seed)
 
 
 def twenty_steps(load, clusters):

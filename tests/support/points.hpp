@@ -1,9 +1,11 @@
-// Seeded point clouds, and brute-force k-means to compare with.
+// Seeded point clouds, and brute-force distances and k-means to compare with.
 #pragma once
 
 #include <lode/core/random.hpp>
 #include <lode/linalg/matrix.hpp>
+#include <lode/linalg/metric.hpp>
 
+#include <cmath>
 #include <limits>
 #include <vector>
 
@@ -34,6 +36,33 @@ long double squared_gap(const lode::Matrix<Scalar>& a, Eigen::Index i,
     total += difference * difference;
   }
   return total;
+}
+
+/// Between each row of `a` and each of `b`.
+inline lode::Matrix<double> distances(const lode::Matrix<double>& a, const lode::Matrix<double>& b,
+                                      lode::Metric metric = lode::Metric::euclidean) {
+  lode::Matrix<double> all(a.rows(), b.rows());
+  for (Eigen::Index i = 0; i < a.rows(); ++i) {
+    for (Eigen::Index j = 0; j < b.rows(); ++j) {
+      all(i, j) = static_cast<double>(std::sqrt(squared_gap(a, i, b, j)));
+      if (metric == lode::Metric::manhattan) all(i, j) = (a.row(i) - b.row(j)).cwiseAbs().sum();
+      if (metric == lode::Metric::cosine) {
+        all(i, j) = std::max(1 - a.row(i).dot(b.row(j)) / a.row(i).norm() / b.row(j).norm(), 0.0);
+      }
+    }
+  }
+  return all;
+}
+
+inline double largest_difference(const lode::Matrix<double>& a, const lode::Matrix<double>& b) {
+  return (a - b).cwiseAbs().maxCoeff<Eigen::PropagateNaN>();
+}
+
+/// The labels of `blobs`.
+inline std::vector<int> blob_labels(int rows, int groups) {
+  std::vector<int> labels(static_cast<std::size_t>(rows));
+  for (int i = 0; i < rows; ++i) labels.begin()[i] = i % groups;
+  return labels;
 }
 
 struct Assignment {

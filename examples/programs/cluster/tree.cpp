@@ -95,7 +95,7 @@ void write_merges(const lode::Dendrogram& tree, const std::string& path) {
 void describe_top(const lode::Dendrogram& tree, Report& report) {
   Report::Records top{{"clusters_left", "height", "first_size", "second_size"}};
   for (std::size_t left = 1; left <= std::min<std::size_t>(tree.merges.size(), 10); ++left) {
-    const lode::Merge& merge = tree.merges[tree.merges.size() - left];
+    const lode::ClusterMerge& merge = tree.merges[tree.merges.size() - left];
     top.rows.push_back({std::uint64_t{left}, merge.height, std::uint64_t{tree.size_of(merge.first)},
                         std::uint64_t{tree.size_of(merge.second)}});
   }
@@ -142,7 +142,7 @@ void run_tree(const TreeCommand& options) {
 
 void add_tree(Command& program) {
   auto [command, options] = program.subcommand(
-      "tree", "Merge the closest clusters until one is left, and cut the tree",
+      "tree", "ClusterMerge the closest clusters until one is left, and cut the tree",
       "lode-cluster tree cities.csv --names city -k 4 --plot tree.svg --newick tree.nwk", run_tree);
   command.inputs("FILE", 0, 1, "A table or .npy file, gzipped or not (default: standard input)");
   command.choice("--method", options.method, method_words,

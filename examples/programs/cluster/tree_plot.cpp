@@ -21,7 +21,7 @@ class TreeDrawing {
   /// Returns where the node is, and its cluster or -1.
   PlotPoint draw(std::size_t node) {
     if (node + tips_ < 2 * tree_->leaf_count()) return draw_tip(node);
-    const lode::Merge& merge = tree_->merges[node - tree_->leaf_count()];
+    const lode::ClusterMerge& merge = tree_->merges[node - tree_->leaf_count()];
     const PlotPoint first = draw(merge.first);
     const PlotPoint second = draw(merge.second);
     const PlotPoint own{heights_->pixel(merge.height), (first.y + second.y) / 2,
@@ -69,7 +69,7 @@ void write_tree_plot(const std::string& title, const lode::Dendrogram& tree,
                      const std::vector<std::string>& names, const std::vector<int>& clusters,
                      std::ostream& out) {
   std::vector<PlotPoint> ends(2);
-  for (const lode::Merge& merge : tree.merges) ends[1].x = std::max(ends[1].x, merge.height);
+  for (const lode::ClusterMerge& merge : tree.merges) ends[1].x = std::max(ends[1].x, merge.height);
   const svg::Axis heights({&ends}, &PlotPoint::x, 160, svg::right);
   svg::write_start(title, "height", heights, out);
   TreeDrawing(tree, names, clusters, heights, out).draw(2 * tree.merges.size());

@@ -17,8 +17,8 @@
 namespace lode::inline LODE_ISA {
 
 /// Of n leaves, leaf i is node i, and merge i makes node n + i.
-struct Merge {
-  bool operator==(const Merge&) const = default;
+struct ClusterMerge {
+  bool operator==(const ClusterMerge&) const = default;
 
   std::size_t first = 0;  ///< The lower of the two nodes.
   std::size_t second = 0;
@@ -30,7 +30,9 @@ struct Dendrogram {
   [[nodiscard]] std::size_t leaf_count() const { return merges.size() + 1; }
 
   /// Whether heights never fall. Those of centroid and median linkage may.
-  [[nodiscard]] bool monotone() const { return std::ranges::is_sorted(merges, {}, &Merge::height); }
+  [[nodiscard]] bool monotone() const {
+    return std::ranges::is_sorted(merges, {}, &ClusterMerge::height);
+  }
 
   /// The cluster of each leaf, with all but the last `clusters` - 1 merges made. Clusters are
   /// numbered in the order of their first leaves.
@@ -56,7 +58,7 @@ struct Dendrogram {
   /// Stops before the first merge above this height.
   [[nodiscard]] std::vector<int> cut_at_height(double height) const {
     detail::checked_non_negative("height", height);
-    const auto above = [=](const Merge& merge) { return merge.height > height; };
+    const auto above = [=](const ClusterMerge& merge) { return merge.height > height; };
     return cut(merges.end() - std::ranges::find_if(merges, above) + 1);
   }
 
@@ -79,7 +81,7 @@ struct Dendrogram {
   [[nodiscard]] Matrix<double> matrix() const {
     Matrix<double> rows(merges.size(), 4);
     double* next = rows.data();
-    for (const Merge& merge : merges) {
+    for (const ClusterMerge& merge : merges) {
       *next++ = static_cast<double>(merge.first);
       *next++ = static_cast<double>(merge.second);
       *next++ = merge.height;
@@ -115,7 +117,7 @@ struct Dendrogram {
 
   void write(ByteWriter& out) const {
     out.put<std::uint64_t>(merges.size());
-    for (const Merge& merge : merges) {
+    for (const ClusterMerge& merge : merges) {
       detail::write_values(out, merge.first, merge.second, merge.height, merge.size);
     }
   }
@@ -123,14 +125,14 @@ struct Dendrogram {
   static Dendrogram read(ByteReader& in, std::uint16_t /*version*/) {
     Dendrogram tree;
     tree.merges.resize(in.get_within<std::uint64_t>("merges", 0, Integer(in.bytes_left() / 32)));
-    for (Merge& merge : tree.merges) {
+    for (ClusterMerge& merge : tree.merges) {
       detail::read_values(in, merge.first, merge.second, merge.height, merge.size);
     }
     tree.require_tree();
     return tree;
   }
 
-  std::vector<Merge> merges = {};  ///< In the order in which they were made.
+  std::vector<ClusterMerge> merges = {};  ///< In the order in which they were made.
 
  private:
   [[nodiscard]] std::size_t checked_merge(std::size_t node) const {
@@ -158,7 +160,7 @@ inline void sort_by_height(std::vector<Join>& joins) {
 }
 
 inline Dendrogram to_dendrogram(std::span<const Join> joins) {
-  Dendrogram tree{std::vector<Merge>(joins.size())};
+  Dendrogram tree{std::vector<ClusterMerge>(joins.size())};
   UnionFind sets(tree.leaf_count());
   std::vector<std::size_t> nodes(tree.leaf_count());
   std::iota(nodes.begin(), nodes.end(), 0);

@@ -216,6 +216,10 @@ class BasicDiffusionMap {
 
 using DiffusionMap = BasicDiffusionMap<detail::PointAffinity>;
 
+/// `Sample` is float or double with one of lode's kernels, and otherwise what the kernel takes.
+template <class Sample = double, class Kernel = StandardKernel>
+using KernelDiffusionMap = BasicDiffusionMap<detail::KernelAffinity<KernelBasis<Sample, Kernel>>>;
+
 template <DenseMatrix Data>
 DiffusionMap fit_diffusion_map(const Data& data, const DiffusionOptions& options = {}) {
   const detail::RowMajorInput<typename Data::Scalar> input(data, options.threads);

@@ -81,9 +81,8 @@ inline Matrix<double> spectral_directions(const Adjacency& rows, const Partition
 template <class Options>
 SpectralClusters cluster_nodes(const Adjacency& rows, std::vector<double> masses,
                                const Options& options) {
-  const std::size_t clusters =
-      checked("clusters", options.clusters, 1, Integer(std::max<std::size_t>(rows.nodes(), 1)));
   if (rows.nodes() == 0) fail("the graph has no nodes; expected at least one a cluster");
+  const std::size_t clusters = checked("clusters", options.clusters, 1, Integer(rows.nodes()));
   const Partition pieces = weighted_pieces(rows);
   const std::size_t used = std::min(pieces_that_count(pieces, clusters), clusters);
   const Modes modes = SlowModes::of(rows, pieces, used, clusters - used, options);

@@ -56,7 +56,7 @@ inline void write_newick(const Dendrogram& tree, std::ostream& out,
     } else {
       const int done = path.back().children_done++;
       text.put("(,)"[done]);
-      const Merge& merge = tree.merges[node - tree.leaf_count()];
+      const ClusterMerge& merge = tree.merges[node - tree.leaf_count()];
       if (done < 2) {
         path.push_back({done == 0 ? merge.first : merge.second});
         continue;
