@@ -1,4 +1,5 @@
 #include <lode/cluster.hpp>
+#include <lode/linalg/neighbors.hpp>
 
 #include "inputs.hpp"
 
@@ -58,6 +59,44 @@ void kmeans_predict(State& state) {
   }
 }
 
+template <class Matrix, lode::Covariance Kind, bool Holes = false>
+void mixture_20_steps(State& state) {
+  auto data = points<Matrix>(state);
+  const lode::GaussianMixture start =
+      lode::fit_gaussian_mixture(data, {.components = state.range(2),
+                                        .covariance = Kind,
+                                        .missing_values = Holes,
+                                        .max_iterations = 0});
+  for (Eigen::Index i = 0; Holes && i < data.size(); i += 19) data.data()[i] = NAN;
+  bench::time_items(state, data.rows(), [&] {
+    return lode::fit_gaussian_mixture_from(data, start, {.max_iterations = 20, .tolerance = 0});
+  });
+}
+
+void mixture_predict_one(State& state) {
+  const auto data = points<Doubles>(state);
+  const auto model = lode::fit_gaussian_mixture(data, {.components = state.range(2)});
+  bench::time_items(state, 1, [&] { return model.predict(data.row(0)); });
+}
+
+void neighbors_of_one(State& state) {
+  const auto data = points<Doubles>(state);
+  const lode::NeighborIndex index(data);
+  Eigen::Index row = 0;
+  bench::time_items(state, 1, [&] { return index.nearest(data.row(row++ % data.rows()), 10); });
+}
+
+template <lode::Linkage Method>
+void linkage(State& state) {
+  const auto data = points<Doubles>(state);
+  bench::time_items(state, data.rows(), [&] { return lode::linkage(data, {Method}); });
+}
+
+void diffusion_map(State& state) {
+  const auto data = points<Doubles>(state);
+  bench::time_items(state, data.rows(), [&] { return lode::fit_diffusion_map(data); });
+}
+
 constexpr bool one_row = true;
 constexpr bool all_rows = false;
 
@@ -69,6 +108,21 @@ constexpr auto shapes = [](auto* benchmark) {
       ->Args({20'000, 300, 200});
 };
 
+constexpr auto pair_shapes = [](auto* benchmark) {
+  benchmark->UseRealTime()->Unit(benchmark::kMicrosecond);
+  benchmark->Args({100, 4, 3})->Args({20'000, 16, 16});
+};
+
+constexpr auto tree_shapes = [](auto* benchmark) {
+  pair_shapes(benchmark);
+  benchmark->Args({100'000, 3, 16})->Args({1'000'000, 3, 16});
+};
+
+constexpr auto mixture_shapes = [](auto* benchmark) {
+  pair_shapes(benchmark);
+  benchmark->Args({200'000, 16, 16})->Args({2'000'000, 16, 16});
+};
+
 BENCHMARK(kmeans_20_steps<Floats>)->Apply(shapes)->Args({200'000, 128, 1024});
 BENCHMARK(kmeans_20_steps<Doubles>)->Apply(shapes);
 BENCHMARK(kmeans_20_steps<Eigen::MatrixXf>)->Apply(shapes);
@@ -76,5 +130,14 @@ BENCHMARK(kmeans_default)->Apply(shapes);
 BENCHMARK(kmeans_minibatch)->Apply(shapes);
 BENCHMARK(kmeans_predict<all_rows>)->Apply(shapes);
 BENCHMARK(kmeans_predict<one_row>)->Args({64, 32, 64});
+BENCHMARK(mixture_20_steps<Doubles, lode::Covariance::full>)->Apply(mixture_shapes);
+BENCHMARK(mixture_20_steps<Floats, lode::Covariance::diagonal>)->Apply(mixture_shapes);
+BENCHMARK(mixture_20_steps<Doubles, lode::Covariance::full, true>)->Apply(pair_shapes);
+BENCHMARK(mixture_predict_one)->Args({2000, 16, 16});
+BENCHMARK(neighbors_of_one)->Args({1'000'000, 3, 16})->Args({20'000, 128, 16});
+BENCHMARK(linkage<lode::Linkage::single>)->Apply(tree_shapes);
+BENCHMARK(linkage<lode::Linkage::ward>)->Apply(tree_shapes);
+BENCHMARK(linkage<lode::Linkage::average>)->Apply(pair_shapes);
+BENCHMARK(diffusion_map)->Apply(tree_shapes);
 
 }  // namespace

@@ -22,6 +22,12 @@ words_of() { find "$1" -name "$2" -exec cat {} + | tr -cs 'A-Za-z' '\n'; }
 family "Clustering" lode-cluster make-points
 make-points >points.csv
 show lode-cluster kmeans points.csv -k 12 --output labels.csv --plot kmeans.svg
+show lode-cluster mixture points.csv -k 12 --plot mixture.svg
+show lode-cluster tree points.csv -k 12 --plot tree.svg
+awk 'BEGIN { srand(1); print "x,y,arm"; for (i = 0; i < 3000; i++) { arm = i % 3; t = 0.5 + 5 * rand(); a = t + 2.094 * arm
+  printf "%.3f,%.3f,%s\n", t * cos(a) + rand() / 3, t * sin(a) + rand() / 3, substr("ABC", arm + 1, 1) } }' >arms.csv
+show lode-cluster spectral arms.csv -k 3 --compare arm --plot spectral.svg
+show lode-cluster embed arms.csv --neighbors 150 --color arm --plot embedding.svg
 
 family "Sketches" lode-sketch
 words_of "$source_dir/docs" '*.md' >manual-words.txt

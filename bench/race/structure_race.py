@@ -1,10 +1,8 @@
 import warnings
 from functools import partial
 
-import fastcluster
 import numpy as np
 from scipy.spatial import cKDTree
-from scipy.spatial.distance import pdist
 from sklearn.cluster import SpectralClustering
 from sklearn.datasets import make_swiss_roll
 from sklearn.manifold import SpectralEmbedding
@@ -15,7 +13,6 @@ from cluster_race import PEER, fashion, points, table
 from harness import Race, native, within
 
 warnings.filterwarnings("ignore", module="sklearn.manifold")
-METHODS = "single", "complete", "average", "weighted", "ward", "centroid", "median"
 doubles = partial(points, dtype="f8")
 
 
@@ -30,19 +27,6 @@ def neighbors(load):
         return Race("SciPy", ours, lambda: cKDTree(data).query(data, 16, workers=-1)[0].sum(), within(1e-5))
     peer = NearestNeighbors(n_neighbors=15, n_jobs=-1)
     return Race(PEER, ours, lambda: peer.fit(data).kneighbors()[0].sum(dtype="f8"), within(1e-5))
-
-
-def linkage(load, method):
-    data = load()
-    peer = fastcluster.linkage if method in METHODS[1:4] else fastcluster.linkage_vector
-    ours = partial(native, "linkage", data, *data.shape, METHODS.index(method))
-    return Race("fastcluster", ours, lambda: peer(data, method)[:, 2].sum(), within(1e-6))
-
-
-def condensed_linkage(method):
-    distances = pdist(doubles(10_000, 16))
-    ours = partial(native, "condensed_linkage", distances, len(distances), METHODS.index(method))
-    return Race("fastcluster", ours, lambda: fastcluster.linkage(distances, method)[:, 2].sum(), within(1e-9))
 
 
 def embedding(load):
@@ -85,18 +69,6 @@ def races():
     }
     for name, load in searches.items():
         yield f"Neighbours, 15 of each row, {name}", partial(neighbors, load)
-    trees = {
-        "20k x 16 noise": (noise, ("ward", "single", "average", "centroid")),
-        "20k x 16 blobs": (partial(doubles, 20_000, 16, 30), ("ward", "single", "complete")),
-        "50k x 2 noise": (partial(doubles, 50_000, 2), ("ward", "single")),
-        "Fashion-MNIST 4k x 784": (partial(fashion_doubles, 4000), ("ward", "single")),
-        "100 x 4": (partial(doubles, 100, 4), ("ward", "single", "average")),
-    }
-    for name, (load, methods) in trees.items():
-        for method in methods:
-            yield f"Linkage, {method}, {name}", partial(linkage, load, method)
-    for method in "single", "average":
-        yield f"Linkage, {method}, given distances among 10k", partial(condensed_linkage, method)
     shapes = {
         "100k x 3 Swiss roll": lambda: make_swiss_roll(100_000, random_state=0)[0],
         "500 x 3 Swiss roll": lambda: make_swiss_roll(500, random_state=0)[0],

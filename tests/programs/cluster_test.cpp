@@ -69,3 +69,65 @@ TEST_CASE("kmeans finds the known optimum of the iris data", "[data]") {
                             test::data_path("classification/iris.csv").string() + "'");
   CHECK(result["inertia"].get<double>() == Approx(78.85144).epsilon(1e-6));
 }
+
+TEST_CASE("mixture chooses its size, uses rows with missing cells, and predicts what it fitted") {
+  const test::Shell shell;
+  shell.run(
+      "seq 300 | awk 'BEGIN { print \"x,y,kind\" } function g() { return rand() + rand() + rand() "
+      "+ rand() }"
+      " { print 20 * ($1 % 2) + g() \",\" ($1 % 25 ? g() : \"NA\") \",\" ($1 % 2 ? \"odd\" : $1 % "
+      "4 ? \"Even\" : \"even\") }' >t.csv");
+  CHECK_THAT(shell.complaint_of("lode-cluster mixture t.csv"), contains("line 26"));
+  const auto result = shell.json_of(
+      "lode-cluster mixture t.csv --keep-missing --compare kind --save m.lode -o a.csv --plot "
+      "p.svg");
+  CHECK(result["components"] == 2);
+  CHECK(result["candidates"].size() == 9);
+  CHECK(result["adjusted_rand_index"] == 1);
+  CHECK_THAT(shell.read("p.svg"), contains("<polygon") && !contains("nan"));
+  CHECK(
+      shell.json_of("lode-cluster predict m.lode t.csv -o b.csv")["log_likelihood"].get<double>() ==
+      Approx(result["log_likelihood"].get<double>()));
+  CHECK((shell.read("a.csv") == shell.read("b.csv")));
+  CHECK_THAT(shell.output_of("lode-cluster predict m.lode t.csv --drop-missing --probabilities -"),
+             contains("row,cluster 0,cluster 1\n") && contains("\n25,,\n"));
+}
+
+TEST_CASE("tree takes points or distances, and keeps names as text") {
+  const test::Shell shell;
+  shell.write("t.csv", "town,x\n<b>,4\nO'Neill,0\ngone,NA\n7,5\n");
+  CHECK(shell.output_of("lode-cluster tree t.csv --names town --drop-missing --method single "
+                        "--newick - --plot p.svg -k 2 -o labels.csv --merges m.csv") ==
+        "('O''Neill':4,(<b>:1,7:1):3);\n");
+  CHECK_THAT(shell.read("p.svg"), contains("&#60;b&#62;"));
+  CHECK(shell.read("labels.csv") == "row,cluster\n1,0\n2,1\n3,\n4,0\n");
+  CHECK(shell.read("m.csv") == "first,second,height,size\n0,2,1,2\n1,3,4,3\n");
+  shell.write("d.csv", ",a,b,c\na,0,4,1\nb,4,0,5\nc,1,5,0\n");
+  CHECK_THAT(shell.complaint_of("lode-cluster tree d.csv"), contains("--distances"));
+  CHECK(shell.output_of("lode-cluster tree d.csv --distances --newick -") ==
+        "(b:4.5,(a:1,c:1):3.5);\n");
+  CHECK(shell.json_of("lode-cluster tree d.csv --distances --height 2 --silhouette")["silhouette"]
+            .get<double>() == Approx((0.75 + 0.8) / 3));
+  CHECK_THAT(shell.complaint_of("lode-cluster tree d.csv --points -o x.csv"),
+             contains("-k or --height"));
+  CHECK_THAT(shell.complaint_of("lode-cluster tree d.csv --points -k 0"),
+             contains("clusters is 0"));
+}
+
+TEST_CASE("spectral and embed follow two rings, and a saved embedding places rows again") {
+  const test::Shell shell;
+  shell.run("seq 400 | awk '{ r = 1 + $1 % 2; print r * cos($1), r * sin($1), r }' >t.txt");
+  CHECK(shell.json_of(
+            "lode-cluster spectral t.txt -k 2 --compare 3 --plot p.svg")["adjusted_rand_index"] ==
+        1);
+  const auto result =
+      shell.json_of("lode-cluster embed t.txt -d 1 --color 3 --save m.lode -o a.npy --plot p.svg");
+  CHECK(result["components"] == 2);
+  CHECK_THAT(result["notes"].dump(), contains("2 unlinked pieces"));
+  shell.run("lode-cluster predict m.lode t.txt -c 1,2 -o b.npy");
+  for (const std::string file : {"a.npy", "b.npy"}) {
+    const auto split = shell.json_of("lode-cluster kmeans -k 2 " + file);
+    CHECK(split["inertia"].get<double>() < 1e-20);
+    CHECK(split["sizes"][0] == 200);
+  }
+}
