@@ -39,7 +39,8 @@ def whole_fit(load, k, form):
 
 def density(load, k, form):
     data = load()
-    peer = from_first_rows(data, k, form, 0).fit(data[:1000])
+    peer = from_first_rows(data, k, form, 1).fit(data[:10_000])
+    peer.weights_, peer.means_, peer.precisions_cholesky_ = peer.weights_init, peer.means_init, peer.precisions_init
     return Race(PEER, ours(data, k, form, PREDICT), lambda: peer.score(data), within(1e-9))
 
 

@@ -4,6 +4,8 @@
 #include "support/points.hpp"
 #include "support/test.hpp"
 
+#include <queue>
+
 namespace {
 
 using lode::Linkage;
@@ -34,27 +36,30 @@ class NaiveClusters {
     if (method_ == Linkage::single) return least;
     if (method_ == Linkage::complete) return most;
     if (method_ == Linkage::average || method_ == Linkage::weighted) return mean;
-    const double squared = mean_square(a, b) - (mean_square(a, a) + mean_square(b, b)) / 2;
+    const double squared = mean_square(a, b) - (spreads_[a] + spreads_[b]) / 2;
     const double factor = method_ == Linkage::ward ? 2 / (1 / size(a) + 1 / size(b)) : 1;
     return std::sqrt(std::max(factor * squared, 0.0));
   }
 
   /// The worst amount by which a merge's height is off, or exceeds that of a closest pair.
   double replay(const lode::Dendrogram& tree) {
-    const Eigen::Index all = 2 * distances_->rows();
-    lode::Matrix<double> open = lode::Matrix<double>::Constant(all, all, 1e300);
+    using Pair = std::tuple<double, std::size_t, std::size_t>;
+    std::priority_queue<Pair, std::vector<Pair>, std::greater<>> pairs;
+    const auto is_gone = [&](const auto& pair) {
+      return nodes_[std::get<1>(pair)].empty() || nodes_[std::get<2>(pair)].empty();
+    };
     double worst = 0;
     std::size_t entered = 0;
     for (const lode::ClusterMerge& merge : tree.merges) {
       for (; entered < nodes_.size(); ++entered) {
+        spreads_.push_back(mean_square(entered, entered));
         for (std::size_t other = 0; other < entered; ++other) {
-          if (!nodes_[other].empty()) {
-            lode::detail::row_of(open, other)[entered] = between(other, entered);
-          }
+          if (!nodes_[other].empty()) pairs.emplace(between(other, entered), other, entered);
         }
       }
+      while (is_gone(pairs.top())) pairs.pop();
       worst = std::max({worst, std::abs(merge.height - between(merge.first, merge.second)),
-                        merge.height - open.minCoeff()});
+                        merge.height - std::get<0>(pairs.top())});
       const double total = size(merge.first) + size(merge.second);
       const bool halves = method_ == Linkage::weighted || method_ == Linkage::median;
       Node joined;
@@ -63,8 +68,6 @@ class NaiveClusters {
         for (const auto& [leaf, p] : std::exchange(nodes_[part], {})) {
           joined.emplace_back(leaf, p * share);
         }
-        open.row(static_cast<Eigen::Index>(part)).setConstant(1e300);
-        open.col(static_cast<Eigen::Index>(part)).setConstant(1e300);
       }
       nodes_.push_back(joined);
     }
@@ -91,6 +94,7 @@ class NaiveClusters {
   const lode::Matrix<double>* distances_;
   Linkage method_;
   std::vector<Node> nodes_;
+  std::vector<double> spreads_;
 };
 
 void check_tree(const lode::Dendrogram& tree, const lode::Matrix<double>& distances,
@@ -111,7 +115,7 @@ std::string newick_of(const lode::Dendrogram& tree, const std::vector<std::strin
 
 TEST_CASE("each merge of every linkage joins a closest pair, with ties or without") {
   for (const auto& [rows, columns] :
-       {std::pair(1, 3), {2, 1}, {90, 1}, {110, 2}, {100, 5}, {40, 37}}) {
+       {std::pair(1, 3), {2, 1}, {40, 37}, {200, 1}, {230, 2}, {510, 4}}) {
     for (const bool ties : {false, true}) {
       lode::Matrix<double> points = test::blobs<double>(rows, columns, 3, 3, rows);
       if (ties) points = points.array().round();

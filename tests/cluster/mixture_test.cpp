@@ -249,6 +249,15 @@ TEST_CASE("neither a far cluster nor an outlier raises the floor") {
   CHECK(std::isfinite(lode::fit_gaussian_mixture(data, {.components = 1}).log_likelihoods.back()));
 }
 
+TEST_CASE("a tied covariance keeps its digits when the clusters are far apart") {
+  const auto fit = [](double spread) {
+    return lode::fit_gaussian_mixture(test::blobs<double>(400, 12, 3, spread, 5),
+                                      {.components = 3, .covariance = Covariance::tied})
+        .covariance(0);
+  };
+  CHECK(test::largest_difference(fit(1e9), fit(100)) < 1e-5);
+}
+
 TEST_CASE("G2: everything comes from the best restart") {
   const Reals data = test::blobs<double>(400, 2, 9, 2, 6);
   std::vector<double> reached;

@@ -19,6 +19,17 @@ namespace {
 
 using Matrix = lode::Matrix<double>;
 
+void move_markers_to_points(ScatterPlot& plot) {
+  const std::vector<PlotPoint> means = plot.markers;
+  std::vector<double> least(means.size(), std::numeric_limits<double>::max());
+  for (const PlotPoint& point : plot.points) {
+    const auto group = static_cast<std::size_t>(point.group);
+    const double distance = std::hypot(point.x - means[group].x, point.y - means[group].y);
+    if (distance < least[group]) plot.markers[group] = point;
+    least[group] = std::min(least[group], distance);
+  }
+}
+
 /// Two standard deviations from the centre. With one column, its height is of no meaning.
 std::vector<PlotPoint> ellipse(PlotPoint center, const Matrix& covariance, const PlotPlane& plane) {
   const Eigen::VectorXd along = covariance.lazyProduct(plane.across);
@@ -116,6 +127,7 @@ void Clustering::write_plot(const std::string& title, std::ostream& out) const {
         place(rows.row(i), static_cast<int>(shown(i, rows.cols())), 0.6 * random.uniform() - 0.3));
   }
   for (int c = 0; c < centers_.rows(); ++c) plot.markers.push_back(place(centers_.row(c), c, 0));
+  if (marks_rows_) move_markers_to_points(plot);
   for (int c = 0; c < centers_.rows() && covariance_; ++c) {
     plot.outlines.push_back(ellipse(plot.markers.begin()[c], covariance_(c), plane));
   }

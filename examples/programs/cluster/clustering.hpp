@@ -37,6 +37,9 @@ class Clustering {
     covariance_ = std::move(covariance);
   }
 
+  /// The plot then numbers each cluster at one of its rows, since its mean may lie outside it.
+  void mark_rows() { marks_rows_ = true; }
+
   /// Writes the labels and the plot. `dropped_rows` get no label.
   void write(const std::string& title, const std::vector<std::size_t>& dropped_rows) const;
   void describe(const std::vector<double>& sizes, Report& report) const;
@@ -52,6 +55,7 @@ class Clustering {
   std::vector<std::string> names_;
   std::vector<double> counts_;
   std::vector<int> labels_;
+  bool marks_rows_ = false;
   std::function<lode::Matrix<double>(int)> covariance_;
   lode::detail::Reservoir<double> shown_;  ///< Rows for the plot, each followed by its label.
 };

@@ -99,6 +99,7 @@ Clustering Points::grouped(const ClusterOptions& options, const std::vector<int>
   }
   Clustering clustering(options, std::move(means), {columns.begin(), columns.begin() + shown});
   clustering.add(view(), labels);
+  clustering.mark_rows();
   return clustering;
 }
 

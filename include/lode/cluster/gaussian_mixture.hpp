@@ -79,13 +79,13 @@ class MixtureProblem {
     checked("components", options.components, 1, Integer(rows_.count));
     checked("covariance", static_cast<int>(options.covariance), 0, 3);
     const std::size_t restarts = checked("restarts", options.restarts, 1);
-    if (has_holes_ && filled_.size() == 0) fill_holes();
+    if (data_.has_holes && filled_.size() == 0) fill_holes();
     ScoredMixture best;
     for (std::size_t restart = 0; restart < restarts; ++restart) {
       const IterationMonitor monitor(options, static_cast<int>(restart));
       // Swap moves would lead most starts to the same clusters.
       const KMeans<Scalar> clusters = detail::best_of_restarts<Scalar>(
-          has_holes_ ? rows_in_place(filled_) : rows_, data_.weights,
+          data_.has_holes ? rows_in_place(filled_) : rows_, data_.weights,
           {.clusters = options.components,
            .swap_moves = restart == 0,
            .max_iterations = 50,
@@ -124,7 +124,7 @@ class MixtureProblem {
   void check_values() {
     rows_.for_each_run({0, rows_.count}, [&](std::size_t row, std::span<const Scalar> run) {
       if (is_usable(largest_magnitude(run))) return;
-      has_holes_ = true;
+      data_.has_holes = true;
       for (std::size_t i = 0; i < run.size(); ++i) {
         if (is_usable(run[i])) continue;
         require_usable_or_missing(row + i / rows_.columns, i % rows_.columns, run[i],
@@ -155,7 +155,6 @@ class MixtureProblem {
   Samples<Scalar> rows_;
   MixtureData data_;
   Integer threads_;
-  bool has_holes_ = false;
   Matrix<Scalar> filled_;
 };
 

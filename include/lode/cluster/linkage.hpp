@@ -7,8 +7,8 @@
 
 #include <lode/cluster/dendrogram.hpp>
 #include <lode/cluster/detail/centroids.hpp>
-#include <lode/cluster/detail/distance_triangle.hpp>
 #include <lode/cluster/detail/spanning_tree.hpp>
+#include <lode/cluster/detail/stored_points.hpp>
 #include <lode/cluster/linkage_options.hpp>
 #include <lode/core/config.hpp>
 #include <lode/linalg/detail/given_distances.hpp>
@@ -35,46 +35,24 @@ concept MetricFor =
 
 namespace detail {
 
-inline std::vector<Join> link_stored_points(const Matrix<double>& points,
-                                            const MetricFrame<double>& frame,
-                                            const LinkageOptions& options) {
-  const Rows<double> all = rows_in_place(points);
-  const PointBlocks<double> blocks(all, row_numbers(all.count), options.metric);
-  constexpr std::size_t band = DistanceTriangle::band;
-  return DistanceTriangle::agglomerate(
-      all.count, options.method, options.threads, [&](IndexRange rows, Strided<double> to) {
-        std::array<const double*, band> own{};
-        for (std::size_t i = 0; i < rows.size; ++i) own[i] = all[rows.first + i];
-        PointBlocks<double>::Gaps gaps;
-        for (std::size_t block = 0; block <= rows.first / band; ++block) {
-          blocks.measure({own.data(), rows.size}, block, gaps);
-          for (std::size_t i = 0; i < rows.size; ++i) {
-            for_each_batch<double>(band, [&](std::size_t j) {
-              const auto values = simd::load(&gaps[i][j]);
-              (uses_centroids(options.method) ? values : frame.distance(values))
-                  .store_unaligned(to[i] + block * band + j);
-            });
-          }
-        }
-      });
-}
-
 inline Dendrogram link_points(Matrix<double> points, const MetricFrame<double>& frame,
                               const LinkageOptions& options) {
   checked("method", static_cast<int>(options.method), 0, static_cast<int>(Linkage::median));
+  if (uses_centroids(options.method) && options.metric != Metric::euclidean) {
+    fail("Ward, centroid and median linkage need the Euclidean metric; try average linkage");
+  }
+  const bool has_search = options.method == Linkage::single || uses_centroids(options.method);
+  // The distances of few or wide rows take about as much memory as the rows do.
+  const bool few = points.rows() <= std::max<Eigen::Index>(192, 8 * points.cols());
   std::vector<Join> joins;
-  if (options.method == Linkage::single) {
+  if (few || !has_search) {
+    joins = StoredPoints::agglomerate(rows_in_place(points), frame, options);
+    if (!uses_centroids(options.method)) return to_dendrogram(joins);
+  } else if (options.method == Linkage::single) {
     const KdTree<double> tree(rows_in_place(points), options.metric, options.threads);
     points = {};
     joins = SpanningTree::of(tree, options.threads);
     sort_by_height(joins);
-  } else if (!uses_centroids(options.method)) {
-    return to_dendrogram(link_stored_points(points, frame, options));
-  } else if (options.metric != Metric::euclidean) {
-    fail("Ward, centroid and median linkage need the Euclidean metric; try average linkage");
-  } else if (points.rows() <= 8 * points.cols()) {
-    // Few and wide rows: their distances take about as much memory as they do.
-    joins = link_stored_points(points, frame, options);
   } else {
     joins = Centroids::agglomerate(std::move(points), options.method, options.threads);
   }
@@ -92,10 +70,17 @@ Dendrogram link_distances(std::size_t size, const Distance& distance,
     sort_by_height(joins);
     return to_dendrogram(joins);
   }
+  DistanceTriangle::require_room(size);
   const bool squared = uses_centroids(options.method);
   std::vector<Join> joins = DistanceTriangle::agglomerate(
-      size, options.method, options.threads, [&](IndexRange rows, Strided<double> to) {
+      std::vector<double>(size, 1), options.method, options.threads,
+      [&](IndexRange rows, Strided<double> to) {
         for (std::size_t j = 0; j < rows.end(); ++j) {
+          if constexpr (requires { distance.prefetch(j, j); }) {
+            for (std::size_t i = rows.first; i < rows.end() + 7 && j + 8 < rows.first; i += 8) {
+              distance.prefetch(j + 8, i);
+            }
+          }
           for (std::size_t i = std::max(rows.first, j + 1); i < rows.end(); ++i) {
             const double value = distance(j, i);
             to[i - rows.first][j] = squared ? value * value : value;

@@ -71,13 +71,7 @@ class GaussianMixture {
   [[nodiscard]] const std::vector<double>& weights() const { return parts_.weights; }
 
   /// A row for each component.
-  [[nodiscard]] Matrix<double> means() const {
-    Matrix<double> all(components(), dimensions());
-    for (std::size_t c = 0; c < components(); ++c) {
-      all.row(detail::signed_size(c)) = parts_.gaussians[c].mean();
-    }
-    return all;
-  }
+  [[nodiscard]] Matrix<double> means() const { return parts_.means(); }
 
   /// Square in every form.
   [[nodiscard]] Matrix<double> covariance(Integer component) const {
@@ -245,6 +239,7 @@ class GaussianMixture {
     if (std::ranges::max(weights) == 0) detail::fail("all weights are 0; expected a positive one");
     detail::checked_magnitude("means", detail::rows_in_place(means), 1);
     parts_.weights = weights;
+    parts_.tied = tied;
     for (const auto mean : means.rowwise()) {
       if (parts_.gaussians.size() >= kept.size()) {
         parts_.gaussians.push_back(parts_.gaussians[0]);

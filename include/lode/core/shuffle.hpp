@@ -70,6 +70,11 @@ template <class T, std::size_t Partner = lanes<T> / 2>
   }
 }
 
+template <class T>
+[[gnu::always_inline]] inline Batch<T> spread_minimum(Batch<T> batch) {
+  return -spread_maximum(-batch);
+}
+
 /// Compares lane i with lane i ^ `Partner`, and leaves the smaller of each pair in the lower lane.
 template <std::size_t Partner, class T>
 [[gnu::always_inline]] inline Batch<T> order_lanes(Batch<T> batch) {

@@ -84,9 +84,8 @@ inline int raise_to_floor(Matrix<double>& covariance, Eigen::RowVectorXd floors,
       roots.cwiseInverse().asDiagonal() * covariance * roots.cwiseInverse().asDiagonal()));
   int raised = 0;
   for (; raised < roots.size() && solver.eigenvalues()[raised] < 1; ++raised) {
-    const Eigen::RowVectorXd lift = std::sqrt(1 - solver.eigenvalues()[raised]) *
-                                    solver.eigenvectors().col(raised).cwiseProduct(roots);
-    for (Eigen::Index i = 0; i < lift.size(); ++i) covariance.row(i) += lift[i] * lift;
+    add_square(covariance, solver.eigenvectors().col(raised).cwiseProduct(roots),
+               1 - solver.eigenvalues()[raised]);
   }
   return raised;
 }

@@ -25,19 +25,26 @@ class DistanceTriangle {
   /// Rows come in bands of this many, and the rows of a band are equally long.
   static constexpr std::size_t band = PointBlocks<double>::width;
 
-  /// `fill(rows, to)` writes the entries left of the diagonal, for a band of rows, and may write
-  /// the rest. They are squared if the method uses centroids, and so are the heights returned.
+  static void require_room(std::size_t size) {
+    const double bytes = 4 * static_cast<double>(size) * static_cast<double>(size + 3 * band);
+    if (bytes > 1e6) require_memory(concat("storing all distances among ", size, " items"), bytes);
+  }
+
+  /// Starts from clusters of these sizes. `fill(rows, to)` writes the entries left of the diagonal,
+  /// for a band of rows, and may write the rest. They are squared if the method uses centroids, and
+  /// so are the heights returned.
   template <class Fill>
-  static std::vector<Join> agglomerate(std::size_t size, Linkage method, Integer threads,
+  static std::vector<Join> agglomerate(std::vector<double> sizes, Linkage method, Integer threads,
                                        const Fill& fill) {
-    DistanceTriangle triangle(size, method, threads);
+    const std::size_t size = sizes.size();
+    DistanceTriangle triangle(std::move(sizes), method, threads);
     const Blocks bands{size, band};
-    parallel_for(bands.count(), choose_threads(threads, bands.count() / 2),
+    parallel_for(bands.count(), choose_threads(threads, bands.count() / 4),
                  [&](std::size_t task, std::size_t /*worker*/) {
                    const IndexRange rows = bands[bands.count() - 1 - task];
                    fill(rows, Strided<double>{triangle.row(rows.first), length(rows.first)});
                    for (std::size_t i = rows.first; i < rows.end(); ++i) {
-                     std::fill(triangle.row(i) + i, triangle.row(i) + length(i), 0);
+                     std::fill_n(triangle.row(i) + i, lanes, unbounded<double>);
                      triangle.scan(i);
                    }
                  });
@@ -52,6 +59,7 @@ class DistanceTriangle {
   struct Update {
     template <class Value>
     [[gnu::always_inline]] Value operator()(Value to_first, Value to_second, Value size) const {
+      if (method == Linkage::single) return simd::Minimum{}(to_first, to_second);
       if (method == Linkage::complete) return simd::Maximum{}(to_first, to_second);
       const Value own = method == Linkage::ward ? size : Value(0.0);
       return ((Value(first) + own) * to_first + (Value(second) + own) * to_second -
@@ -66,21 +74,20 @@ class DistanceTriangle {
     double height;
   };
 
-  DistanceTriangle(std::size_t size, Linkage method, Integer threads)
-      : method_(method), threads_(threads) {
-    require_memory(concat("storing all distances among ", size, " items"),
-                   4 * static_cast<double>(size) * static_cast<double>(size + 3 * band));
+  DistanceTriangle(std::vector<double> sizes, Linkage method, Integer threads)
+      : method_(method), threads_(threads), sizes_(std::move(sizes)) {
+    const std::size_t size = sizes_.size();
     starts_.resize(size + 1);
     for (std::size_t i = 0; i < size; ++i) starts_[i + 1] = starts_[i] + length(i);
     entries_.resize(starts_[size]);
-    sizes_.assign(length(size), 1);
+
     floors_.assign(length(size), 0);
     bounds_.assign(length(size), unbounded<double>);
     nearest_.resize(size);
     live_ = row_numbers(size);
   }
 
-  /// The extra cache line keeps a column from falling in one set of the cache.
+  /// The extra cache line ends the scans, and keeps a column out of one set of the cache.
   static constexpr std::size_t length(std::size_t row) { return (row / band + 1) * band + 8; }
 
   double* row(std::size_t index) { return &entries_[starts_[index]]; }
@@ -89,28 +96,23 @@ class DistanceTriangle {
     const double* const entries = row(index);
     Batch least(unbounded<double>);
     Batch where(0.0);
-    std::size_t j = 0;
-    for (; j + lanes <= index; j += lanes) {
+    for (std::size_t j = 0; j < index; j += lanes) {
       const Batch values = xsimd::max(simd::load(entries + j), simd::load(&floors_[j]));
       where = simd::select(values < least, Batch(static_cast<double>(j)), where);
       least = xsimd::min(least, values);
     }
-    bounds_[index] = unbounded<double>;
-    const auto consider = [&](double value, std::size_t column) {
-      if (value >= bounds_[index]) return;
-      bounds_[index] = value;
-      nearest_[index] = column;
-    };
-    for (std::size_t lane = 0; lane < lanes; ++lane) {
-      consider(simd::to_array(least)[lane],
-               static_cast<std::size_t>(simd::to_array(where)[lane]) + lane);
-    }
-    for (; j < index; ++j) consider(std::max(entries[j], floors_[j]), j);
+    const auto lane = static_cast<std::size_t>(
+        std::countr_zero(simd::to_bits(least == simd::spread_minimum(least))));
+    bounds_[index] = simd::to_array(least)[lane];
+    nearest_[index] = static_cast<std::uint32_t>(simd::to_array(where)[lane]) + lane;
   }
 
   std::size_t least_row() {
-    const std::span<const double> all(bounds_.data(), live_.back() + 1);
-    const Batch least(simd::extreme_of(all, simd::Minimum{}));
+    Batch least(unbounded<double>);
+    for_each_batch<double>(live_.back() + 1, [&](std::size_t i) {
+      least = xsimd::min(least, simd::load(&bounds_[i]));
+    });
+    least = simd::spread_minimum(least);
     for (std::size_t i = 0;; i += lanes) {
       const std::uint64_t equal = simd::to_bits(simd::load(&bounds_[i]) == least);
       if (equal != 0) return i + static_cast<std::size_t>(std::countr_zero(equal));
@@ -171,11 +173,13 @@ class DistanceTriangle {
   }
 
   void update_columns(RowList rows, std::size_t low, std::size_t high, Update update) {
-    constexpr std::size_t ahead = 24;
+    const std::size_t ahead = sizes_.size() > 500 ? 24 : rows.size();
     for (std::size_t i = 0; i < rows.size(); ++i) {
-      const std::size_t coming = rows[std::min(i + ahead, rows.size() - 1)];
-      __builtin_prefetch(row(coming) + low);
-      __builtin_prefetch(row(coming) + (coming > high ? high : low));
+      if (i + ahead < rows.size()) {
+        const std::size_t coming = rows[i + ahead];
+        __builtin_prefetch(row(coming) + low);
+        __builtin_prefetch(row(coming) + (coming > high ? high : low));
+      }
       const std::size_t index = rows[i];
       if (index == high) continue;
       double& entry = index < high ? row(high)[index] : row(index)[high];

@@ -29,6 +29,15 @@ inline Cholesky upper_triangle(const Matrix<double>& matrix) {
   return triangle;
 }
 
+/// Adds `factor` times the outer product of a vector with itself, and keeps the matrix symmetric.
+inline void add_square(Matrix<double>& matrix, const Eigen::RowVectorXd& vector, double factor) {
+  if (factor == 0) return;
+  const Eigen::RowVectorXd scaled = std::sqrt(std::abs(factor)) * vector;
+  for (Eigen::Index i = 0; i < scaled.size(); ++i) {
+    matrix.row(i) += (factor < 0 ? -scaled[i] : scaled[i]) * scaled;
+  }
+}
+
 class Gaussian {
  public:
   Gaussian() = default;
@@ -74,13 +83,21 @@ class Gaussian {
 
   /// Writes `offset` plus the log density of each row of the panel, which is finite however far.
   void log_density(const Panel<double>& panel, double offset, double* to) const {
-    const PanelBatches<double> squares =
-        diagonal() ? scaled_squares(panel) : whitened_squares(panel);
-    LODE_UNROLL
-    for (std::size_t b = 0; b < panel_batches; ++b) {
-      xsimd::fnma(xsimd::min(squares[b], Batch(1e280)), Batch(0.5), Batch(log_peak_ + offset))
-          .store_unaligned(to + b * Batch::size);
-    }
+    write_density(diagonal() ? scaled_squares(panel) : whitened_squares(panel), offset, to);
+  }
+
+  /// For Gaussians that share a full covariance, any one whitens the rows for all.
+  void whiten(const Panel<double>& panel, Panel<double>& whitened) const {
+    whitened.set_depth(static_cast<std::size_t>(whitening_.rows()));
+    for_each_whitened(
+        panel, [&](std::size_t row, std::size_t b, Batch sums) { whitened.store(row, b, sums); });
+  }
+
+  void log_density_of_whitened(const Panel<double>& whitened, double offset, double* to) const {
+    PanelBatches<double> squares;
+    const auto keep = [&](std::size_t /*row*/, std::size_t b, Batch sums) { squares[b] = sums; };
+    for_each_pair<SquaredDifference>(whitened, whitened_mean_.data(), 1, [] {}, keep);
+    write_density(squares, offset, to);
   }
 
   /// Turns standard normal values into a draw from this Gaussian.
@@ -110,24 +127,37 @@ class Gaussian {
     return squares;
   }
 
-  [[nodiscard, gnu::always_inline]] PanelBatches<double> whitened_squares(
-      const Panel<double>& panel) const {
+  template <class Finish>
+  [[gnu::always_inline]] void for_each_whitened(const Panel<double>& panel, Finish finish) const {
     const std::size_t size = panel.depth();
-    PanelBatches<double> squares;
-    squares.fill(Batch(0.0));
     const auto row_at = [all = whitening_.data(), size](std::size_t row) {
       return all + row * size;
-    };
-    const auto add_square = [&, centre = whitened_mean_.data()](std::size_t row, std::size_t b,
-                                                                Batch sums) {
-      squares[b] = SquaredDifference::add(squares[b], sums, Batch(centre[row]));
     };
     for (std::size_t first = 0; first < size; first += tile_height) {
       const Operands<double, decltype(row_at)> operands{panel.data(), Panel<double>::width, row_at,
                                                         1, std::min(first + tile_height, size)};
-      run_tile<Product, tile_height>(operands, first, add_square);
+      run_tile<Product, tile_height>(operands, first, finish);
     }
+  }
+
+  [[nodiscard, gnu::always_inline]] PanelBatches<double> whitened_squares(
+      const Panel<double>& panel) const {
+    PanelBatches<double> squares;
+    squares.fill(Batch(0.0));
+    for_each_whitened(
+        panel, [&, centre = whitened_mean_.data()](std::size_t row, std::size_t b, Batch sums) {
+          squares[b] = SquaredDifference::add(squares[b], sums, Batch(centre[row]));
+        });
     return squares;
+  }
+
+  [[gnu::always_inline]] void write_density(const PanelBatches<double>& squares, double offset,
+                                            double* to) const {
+    LODE_UNROLL
+    for (std::size_t b = 0; b < panel_batches; ++b) {
+      xsimd::fnma(xsimd::min(squares[b], Batch(1e280)), Batch(0.5), Batch(log_peak_ + offset))
+          .store_unaligned(to + b * Batch::size);
+    }
   }
 
   Eigen::RowVectorXd mean_;

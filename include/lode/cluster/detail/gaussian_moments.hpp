@@ -29,10 +29,10 @@ class GaussianMoments {
     Buffer<double> deviations;  ///< Times the roots. For each `side` columns, batch after batch.
   };
 
-  explicit GaussianMoments(const Gaussian& gaussian)
-      : columns_(static_cast<std::size_t>(gaussian.mean().size())),
-        bands_(divide_up(columns_, side)),
-        diagonal_(gaussian.diagonal()),
+  GaussianMoments(std::size_t columns, bool diagonal)
+      : columns_(columns),
+        bands_(divide_up(columns, side)),
+        diagonal_(diagonal),
         sums_(Eigen::VectorXd::Zero(
             signed_size(1 + bands_ * side +
                         (diagonal_ ? bands_ * side : bands_ * (bands_ + 1) / 2 * tile_size)))) {}
@@ -64,6 +64,12 @@ class GaussianMoments {
     chunk.fill_weighted(gaussian, weights, [&](Eigen::Index i, Eigen::Index j, double value) {
       sums_[place(i, j)] += value;
     });
+    add(gaussian.mean(), chunk, weights, work);
+  }
+
+  /// For a chunk with nothing missing.
+  void add(const Eigen::RowVectorXd& mean, RowChunk& chunk, const double* weights,
+           Workspace& work) {
     Batch total(0.0);
     std::size_t batches = 0;
     for (std::size_t row = 0; row < chunk.padded_size(); row += lanes) {
@@ -77,13 +83,13 @@ class GaussianMoments {
     sums_[0] += simd::sum(total);
     work.batches = batches;
     if (diagonal_) {
-      for (std::size_t band = 0; band < bands_; ++band) add_deviations<true>(gaussian, band, work);
+      for (std::size_t band = 0; band < bands_; ++band) add_deviations<true>(mean, band, work);
       return;
     }
     for (std::size_t b = 0; b < batches; ++b) work.roots[b] = xsimd::sqrt(work.roots[b]);
     work.deviations.resize(bands_ * side * chunk.padded_size());
     for (std::size_t band = 0; band < bands_; ++band) {
-      add_deviations<false>(gaussian, band, work);
+      add_deviations<false>(mean, band, work);
       for (std::size_t other = 0; other < band; ++other) add_tile<false>(band, other, work);
       add_tile<true>(band, band, work);
     }
@@ -101,7 +107,7 @@ class GaussianMoments {
 
   /// With `Squares` the roots are the weights themselves. Spare columns repeat the last.
   template <bool Squares>
-  void add_deviations(const Gaussian& gaussian, std::size_t band, Workspace& work) {
+  void add_deviations(const Eigen::RowVectorXd& mean, std::size_t band, Workspace& work) {
     std::array<Batch, round_up(2 * side, lanes)> sums;
     sums.fill(Batch(0.0));
     std::array<std::size_t, side> offsets{};
@@ -110,7 +116,7 @@ class GaussianMoments {
     for (std::size_t i = 0; i < side; ++i) {
       const std::size_t column = std::min(band * side + i, columns_ - 1);
       offsets[i] = column * RowChunk::width;
-      means[i] = Batch(gaussian.mean()[signed_size(column)]);
+      means[i] = Batch(mean[signed_size(column)]);
     }
     const std::size_t batches = work.batches;
     double* const to = Squares ? nullptr : &work.deviations[band * batches * side * lanes];

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <lode/cluster/detail/covariance_floor.hpp>
-#include <lode/cluster/detail/gaussian_moments.hpp>
+#include <lode/cluster/detail/tied_moments.hpp>
 #include <lode/cluster/mixture_model.hpp>
 #include <lode/core/config.hpp>
 #include <lode/core/expectation_maximization.hpp>
@@ -11,6 +11,7 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -21,6 +22,7 @@ struct MixtureData {
   PanelSource rows;
   std::vector<double> weights = {};  ///< In multiples of `unit`, and at most 1. Empty: all 1.
   double unit = 1;
+  bool has_holes = false;
   Eigen::RowVectorXd scales = {};
   double floor = 0;  ///< On variances, in squared scales.
 };
@@ -30,11 +32,13 @@ class MixtureFit {
   struct Statistics {
     void merge(const Statistics& other) {
       for (std::size_t c = 0; c < moments.size(); ++c) moments[c].merge(other.moments[c]);
+      if (tied && other.tied) tied->merge(*other.tied);
       log_likelihood += other.log_likelihood;
       weight += other.weight;
     }
 
     std::vector<GaussianMoments> moments;
+    std::optional<TiedMoments> tied = {};  ///< If there are any, the others are only diagonal.
     double log_likelihood = 0;
     double weight = 0;
   };
@@ -70,7 +74,9 @@ class MixtureFit {
   [[nodiscard]] std::size_t block_count() const { return blocks_.count(); }
 
   [[nodiscard]] Statistics expect(std::size_t block) const {
-    Statistics sums{{parts_.gaussians.begin(), parts_.gaussians.end()}};
+    Statistics sums{std::vector(parts_.size(), no_moments())};
+    if (pools_at_once()) sums.tied.emplace(parts_.size(), data_->rows.columns);
+    const Matrix<double> means = sums.tied ? parts_.means() : Matrix<double>();
     MixturePass pass(parts_, data_->rows);
     GaussianMoments::Workspace work;
     pass.for_each_chunk(blocks_[block], [&] {
@@ -93,6 +99,7 @@ class MixtureFit {
       for (std::size_t c = 0; c < parts_.size(); ++c) {
         sums.moments[c].add(parts_.gaussians[c], pass.chunk(), pass.of(c), work);
       }
+      if (sums.tied) sums.tied->add(means, pass, weights.data(), work);
     });
     return sums;
   }
@@ -145,10 +152,21 @@ class MixtureFit {
   /// The logarithm of a responsibility that no sum in double would notice.
   static constexpr double negligible = -50;
 
+  [[nodiscard]] bool pools_at_once() const {
+    const std::size_t columns = data_->rows.columns;
+    return parts_.tied && !data_->has_holes && columns > 8 && parts_.size() < columns * columns / 4;
+  }
+
+  [[nodiscard]] GaussianMoments no_moments() const {
+    return {data_->rows.columns, parts_.gaussians[0].diagonal() || pools_at_once()};
+  }
+
   void plan() {
+    parts_.tied = form_.covariance == Covariance::tied;
     raised_.assign(parts_.size(), 0);
     blocks_ = mixture_blocks(data_->rows.count, MixturePass::work_a_row(parts_),
-                             parts_.size() * GaussianMoments(parts_.gaussians[0]).size());
+                             parts_.size() * no_moments().size() +
+                                 static_cast<std::size_t>(parts_.gaussians[0].covariance().size()));
   }
 
   void share_by_label(MixturePass& pass, const double* weights) const {
@@ -180,9 +198,15 @@ class MixtureFit {
 
   void maximize_tied(const Statistics& sums) {
     const Eigen::Index size = data_->scales.size();
-    Matrix<double> pooled = Matrix<double>::Zero(size, size);
+    Matrix<double> pooled =
+        sums.tied ? sums.tied->scatter(parts_.means()) : Matrix<double>::Zero(size, size).eval();
     for (std::size_t c = 0; c < parts_.size(); ++c) {
-      if (parts_.weights[c] > 0) pooled += parts_.weights[c] * sums.moments[c].covariance();
+      if (parts_.weights[c] == 0) continue;
+      if (sums.tied) {
+        add_square(pooled, sums.moments[c].shift(), -parts_.weights[c]);
+      } else {
+        pooled += parts_.weights[c] * sums.moments[c].covariance();
+      }
     }
     Gaussian shared = floored(new_mean(sums, 0), std::move(pooled), raised_[0]);
     for (std::size_t c = 0; c < parts_.size(); ++c) {

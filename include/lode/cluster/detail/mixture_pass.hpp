@@ -16,9 +16,15 @@ namespace lode::inline LODE_ISA::detail {
 
 struct Components {
   [[nodiscard]] std::size_t size() const { return weights.size(); }
+  [[nodiscard]] Matrix<double> means() const {
+    Matrix<double> all(size(), gaussians.empty() ? 0 : gaussians[0].mean().size());
+    for (std::size_t c = 0; c < size(); ++c) all.row(signed_size(c)) = gaussians[c].mean();
+    return all;
+  }
 
   std::vector<double> weights;
   std::vector<Gaussian> gaussians;
+  bool tied = false;
 };
 
 /// Blocks of rows that are worth a task each, and few enough to keep `numbers` for each.
@@ -33,7 +39,11 @@ class MixturePass {
 
  public:
   MixturePass(const Components& components, const PanelSource& source)
-      : components_(&components), source_(&source) {}
+      : components_(&components), source_(&source) {
+    for (const double weight : components.weights) {
+      log_weights_.push_back(weight > 0 ? std::log(weight) : -1e290);
+    }
+  }
 
   static std::size_t work_a_row(const Components& components) {
     return components.size() *
@@ -43,9 +53,10 @@ class MixturePass {
   /// Calls `visit()` with each chunk of the range loaded.
   template <class Visit>
   void for_each_chunk(IndexRange range, Visit visit) {
-    stride_ = round_up(std::min(range.size, RowChunk::capacity), RowChunk::width) + Batch::size;
+    const Blocks chunks{range.size,
+                        round_up(std::min(range.size, RowChunk::capacity), RowChunk::width)};
+    stride_ = chunks.block_size + Batch::size;
     values_.resize(stride_ * components_->size());
-    const Blocks chunks{range.size, RowChunk::capacity};
     for (std::size_t i = 0; i < chunks.count(); ++i) {
       chunk_.load(*source_, {range.first + chunks[i].first, chunks[i].size});
       visit();
@@ -58,10 +69,19 @@ class MixturePass {
 
   /// Sets the values to the logarithms of weight times density.
   void weigh() {
-    for (std::size_t c = 0; c < components_->size(); ++c) {
-      const double weight = components_->weights[c];
-      chunk_.log_densities(components_->gaussians[c], weight > 0 ? std::log(weight) : -1e290,
-                           of(c));
+    const std::vector<Gaussian>& gaussians = components_->gaussians;
+    if (!components_->tied || gaussians[0].diagonal() || !chunk_.whole()) {
+      for (std::size_t c = 0; c < gaussians.size(); ++c) {
+        chunk_.log_densities(gaussians[c], log_weights_[c], of(c));
+      }
+      return;
+    }
+    for (std::size_t i = 0; i < chunk_.panels().size(); ++i) {
+      gaussians[0].whiten(chunk_.panels()[i], whitened_);
+      for (std::size_t c = 0; c < gaussians.size(); ++c) {
+        gaussians[c].log_density_of_whitened(whitened_, log_weights_[c],
+                                             of(c) + i * RowChunk::width);
+      }
     }
   }
 
@@ -110,7 +130,9 @@ class MixturePass {
  private:
   const Components* components_;
   const PanelSource* source_;
+  std::vector<double> log_weights_;
   RowChunk chunk_;
+  Panel<double> whitened_;
   std::size_t stride_ = 0;
   Buffer<double> values_;
 };

@@ -63,6 +63,8 @@ class RowChunk {
     }
   }
 
+  [[nodiscard]] bool whole() const { return gappy_.empty(); }
+  [[nodiscard]] std::span<const Panel<double>> panels() const { return panels_; }
   [[nodiscard]] IndexRange rows() const { return rows_; }
   [[nodiscard]] std::size_t padded_size() const { return panels_.size() * width; }
   [[nodiscard]] std::size_t columns() const { return panels_[0].depth(); }

@@ -178,30 +178,39 @@ class SpanningTree {
 template <class Distance>
 std::vector<Join> spanning_tree_by_prim(std::size_t size, const Distance& distance,
                                         Integer threads) {
-  std::vector<Join> outside(size - 1);
-  for (std::uint32_t i = 1; i < size; ++i) outside[i - 1] = {0, i, unbounded<double>};
+  struct alignas(cache_line) Block {
+    std::vector<Join> outside;  ///< The shortest link so far to each item that is not yet in.
+    std::size_t nearest = 0;
+    double least = 0;
+  };
+  constexpr std::size_t block_size = 1024;
+  std::vector<Block> blocks(divide_up(size, block_size));
+  for (std::uint32_t i = 1; i < size; ++i) {
+    blocks[i / block_size].outside.push_back({0, i, unbounded<double>});
+  }
   std::vector<Join> joins;
   joins.reserve(size - 1);
-  std::vector<std::size_t> nearest;
-  for (std::uint32_t newest = 0; !outside.empty(); newest = joins.back().other) {
-    const Blocks blocks{outside.size(), 512};
-    nearest.resize(blocks.count());
-    parallel_for(blocks.count(), choose_threads(threads, blocks.count()),
+  for (std::uint32_t newest = 0; joins.size() + 1 < size; newest = joins.back().other) {
+    parallel_for(blocks.size(), choose_threads(threads, (size - joins.size()) / 256),
                  [&](std::size_t block, std::size_t /*worker*/) {
+                   const std::span<Join> links = blocks[block].outside;
                    double least = unbounded<double>;
-                   std::size_t best = 0;
-                   for (std::size_t i = blocks[block].first; i < blocks[block].end(); ++i) {
-                     Join& link = outside[i];
+                   std::size_t nearest = 0;
+                   for (std::size_t i = 0; i < links.size(); ++i) {
+                     if constexpr (requires { distance.prefetch(i, i); }) {
+                       distance.prefetch(newest, links[std::min(i + 32, links.size() - 1)].other);
+                     }
+                     Join& link = links[i];
                      const double height = distance(newest, link.other);
                      if (height < link.height) link = {newest, link.other, height};
-                     if (link.height < least) least = outside[best = i].height;
+                     if (link.height < least) least = links[nearest = i].height;
                    }
-                   nearest[block] = best;
+                   blocks[block].nearest = nearest;
+                   blocks[block].least = least;
                  });
-    const std::size_t best =
-        std::ranges::min(nearest, {}, [&](std::size_t i) { return outside[i].height; });
-    joins.push_back(outside[best]);
-    outside.erase(outside.begin() + signed_size(best));
+    Block& best = *std::ranges::min_element(blocks, {}, &Block::least);
+    joins.push_back(best.outside[best.nearest]);
+    best.outside.erase(best.outside.begin() + signed_size(best.nearest));
   }
   return joins;
 }

@@ -57,13 +57,20 @@ class GivenDistances {
 
   /// For i other than j.
   [[gnu::always_inline]] double operator()(std::size_t i, std::size_t j) const {
-    if (!condensed_) return values_[i][j];
-    const std::size_t low = std::min(i, j);
-    return checked_distance(values_.values[low * (2 * size_ - low - 3) / 2 + std::max(i, j) - 1], i,
-                            j);
+    return checked_distance(values_.values[place(i, j)], i, j);
+  }
+
+  void prefetch(std::size_t i, std::size_t j) const {
+    simd::prefetch(values_.values, place(i, j) * sizeof(Scalar));
   }
 
  private:
+  [[nodiscard, gnu::always_inline]] std::size_t place(std::size_t i, std::size_t j) const {
+    const std::size_t low = std::min(i, j);
+    return condensed_ ? low * (2 * size_ - low - 3) / 2 + std::max(i, j) - 1
+                      : i * values_.stride + j;
+  }
+
   /// Mirrored entries, and the diagonal, may be off by rounding.
   void require_symmetry(Integer threads) const {
     const Blocks bands{size_, 16};
