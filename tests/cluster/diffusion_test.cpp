@@ -239,6 +239,38 @@ TEST_CASE("spectral clustering finds rings and cliques, whatever strays there ar
   CHECK(lode::spectral_clustering(ring_of_cliques(2, 2, 1), {.clusters = 5}).count() == 5);
 }
 
+TEST_CASE("copies of one row are a cluster, and chance gaps in one column are not cuts") {
+  for (const int copies : {20, 200}) {
+    lode::Matrix<double> points = test::blobs<double>(200 + copies, 2, 1, 0, 7);
+    points.bottomRows(copies).setConstant(50);
+    for (const double bandwidth : {0.0, 1.0}) {
+      CHECK(std::cmp_equal(lode::spectral_clustering(points, {.bandwidth = bandwidth}).sizes[1],
+                           copies));
+    }
+  }
+  int right = 0;
+  for (int seed = 0; seed < 20; ++seed) {
+    lode::Matrix<double> line = test::blobs<double>(2000, 1, 1, 0, seed);
+    for (int i = 1; i < 2000; i += 2) line(i, 0) += 6;
+    right += lode::adjusted_rand_index(lode::spectral_clustering(line).labels,
+                                       test::blob_labels(2000, 2)) > 0.9
+                 ? 1
+                 : 0;
+  }
+  CHECK(right >= 18);
+}
+
+TEST_CASE("rounding neither breaks a lattice's ties nor ties an outlier to everything") {
+  lode::Matrix<double> lattice(400, 2);
+  for (int i = 0; i < 400; ++i) lattice.row(i) << i % 20, std::floor(i / 20.0);
+  CHECK(lode::fit_diffusion_map(lode::Matrix<double>(0.1 * lattice)).eigenvalues[1] ==
+        Approx(lode::fit_diffusion_map(lattice).eigenvalues[1]).epsilon(1e-9));
+  lattice.row(0).setConstant(1e30);
+  const lode::DiffusionMap map = lode::fit_diffusion_map(lattice);
+  CHECK(map.components.sizes == std::vector<std::size_t>{399, 1});
+  CHECK(test::largest_difference(map.transform(lattice), map.coordinates) < 1e-4);
+}
+
 TEST_CASE("diffusion refuses bad input") {
   const lode::Matrix<double> points{{0}, {1}, {1}};
   CHECK_ERROR("fewer than the 2 distinct samples", lode::fit_diffusion_map(points));

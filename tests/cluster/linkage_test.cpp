@@ -145,6 +145,11 @@ TEST_CASE("the tree searches agree with stored distances on larger data, on any 
   }
 }
 
+TEST_CASE("Ward is right where gaps grow steadily, and few pairs are mutual neighbours") {
+  const lode::Matrix<double> line = Eigen::VectorXd::LinSpaced(600, 1, 2).array().cube();
+  check_tree(lode::linkage(line), test::distances(line, line), Linkage::ward);
+}
+
 TEST_CASE("other metrics, condensed distances and a user's metric give the same trees") {
   const lode::Matrix<double> points = test::blobs<float>(70, 4, 3, 2, 6).cast<double>();
   const auto manhattan = [](const Eigen::VectorXd& a, const Eigen::VectorXd& b) {

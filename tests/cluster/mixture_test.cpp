@@ -19,7 +19,7 @@ constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 lode::GaussianMixture start_at(const Reals& means, Covariance kind, bool missing = false) {
   return {Eigen::VectorXd::Ones(means.rows()),
           means,
-          {Reals::Identity(means.cols(), means.cols())},
+          Reals::Identity(means.cols(), means.cols()),
           {kind, missing}};
 }
 
@@ -300,6 +300,31 @@ TEST_CASE("a fit to a mixture's draws recovers it, and BIC its size and form") {
   CHECK(choice.model.form().covariance == Covariance::tied);
   CHECK(choice.model.parameter_count() == 8);
   CHECK(choice.model.aic(drawn.rows) == Approx(choice.candidates[7].aic));
+}
+
+TEST_CASE("the choice is misled by neither small weights, rounding nor a huge constant") {
+  Reals data = test::blobs<double>(1000, 3, 2, 6, 8);
+  const auto chosen = [&](const auto&... more) {
+    return lode::choose_gaussian_mixture(data, more...).model.components();
+  };
+  CHECK(chosen(std::vector(1000, 1e-3)) == 2);
+  data.col(2).setConstant(1.7e18);
+  CHECK(chosen(lode::MixtureChoiceOptions{.max_components = 2,
+                                          .covariances = {Covariance::spherical}}) == 2);
+  for (int i = 0; i < 1000; ++i) data(i, 2) = i % 3 == 0 ? 0.3 : 0.1 + 0.2;
+  check_never_falls(lode::fit_gaussian_mixture(data, {.max_iterations = 10, .tolerance = 0}));
+  data = test::blobs<double>(1000, 2, 1, 0, 8).array().round();
+  CHECK(chosen() == 1);
+}
+
+TEST_CASE("a model of one column takes a vector as many rows") {
+  const Reals column = test::blobs<double>(100, 1, 2, 9, 9);
+  const Eigen::VectorXd values = column;
+  const auto model = lode::fit_gaussian_mixture(values);
+  CHECK(model.bic(values) == model.bic(column));
+  CHECK(model.probabilities(column.col(0)) == model.probabilities(column));
+  CHECK(model.predict({values[3]}) == model.labels[3]);
+  CHECK_ERROR("as a matrix of one column", model.predict(values));
 }
 
 TEST_CASE("mixtures refuse bad input") {

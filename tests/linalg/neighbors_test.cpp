@@ -86,6 +86,9 @@ TEST_CASE("neighbour search refuses bad input") {
   CHECK_ERROR("row 0 of data is 0", lode::NeighborIndex(points, {.metric = lode::Metric::cosine}));
   CHECK_ERROR("row 0 of queries has magnitude",
               lode::NeighborIndex<float>(points).nearest({1e30, 0.0}, 1));
+  const lode::Matrix<float> wild{{1}, {2}, {1e30F}, {4}};
+  CHECK_ERROR("row 2 of data has magnitude", lode::NeighborIndex(wild));
+  CHECK(lode::NeighborIndex<double>(wild).nearest_others(1).distances(3, 0) == 2);
   points(1, 0) = std::numeric_limits<double>::quiet_NaN();
   CHECK_ERROR("queries(1, 0) is nan", index.nearest(points, 1));
   CHECK_ERROR("data(1, 0) is nan", lode::NeighborIndex(points));

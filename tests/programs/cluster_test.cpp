@@ -108,6 +108,10 @@ TEST_CASE("tree takes points or distances, and keeps names as text") {
         "(b:4.5,(a:1,c:1):3.5);\n");
   CHECK(shell.json_of("lode-cluster tree d.csv --distances --height 2 --silhouette")["silhouette"]
             .get<double>() == Approx((0.75 + 0.8) / 3));
+  shell.write("n.csv", ",10,20\n10,0,1\n20,1,0\n");
+  CHECK_THAT(shell.complaint_of("lode-cluster tree n.csv --distances"), contains("--header"));
+  CHECK(shell.output_of("lode-cluster tree n.csv --distances --header --newick -") ==
+        "(10:1,20:1);\n");
   CHECK_THAT(shell.complaint_of("lode-cluster tree d.csv --points -o x.csv"),
              contains("-k or --height"));
   CHECK_THAT(shell.complaint_of("lode-cluster tree d.csv --points -k 0"),

@@ -37,7 +37,7 @@ class Points {
 
   /// Runs `work`, and names the file in any error.
   template <class Work>
-  auto naming(const Work& work) const {
+  [[nodiscard]] auto naming(const Work& work) const {
     return lode::detail::naming_source(source, work);
   }
 

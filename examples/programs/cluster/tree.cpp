@@ -18,6 +18,7 @@ namespace {
 
 const std::vector<std::string> method_words{"single", "complete", "average", "weighted",
                                             "ward",   "centroid", "median"};
+constexpr const char* header_hint = "--header if the first row names the items by numbers";
 constexpr std::int64_t no_count = std::numeric_limits<std::int64_t>::min();
 constexpr double no_height = std::numeric_limits<double>::lowest();
 
@@ -53,6 +54,9 @@ lode::Linkage method_of(const TreeCommand& options) {
 }
 
 lode::Dendrogram grow(const lode::Matrix<double>& values, const TreeCommand& options) {
+  if (options.distances && values.rows() == values.cols() + 1) {
+    lode::detail::fail("there is one row more than there are columns; expected ", header_hint);
+  }
   if (options.distances) {
     return lode::linkage_from_distances(values, {method_of(options), options.threads});
   }
@@ -104,10 +108,21 @@ void describe_top(const lode::Dendrogram& tree, Report& report) {
   report.set("monotone", tree.monotone());
 }
 
+Points read_points(const TreeCommand& options, Report& report) {
+  try {
+    return {options, report};
+  } catch (const lode::Error& error) {
+    const std::string_view message = error.what();
+    if (!options.distances || message.find("is a missing value") == std::string_view::npos) throw;
+    lode::detail::fail(message.substr(0, message.rfind(';')), "; expected a full matrix, and ",
+                       header_hint);
+  }
+}
+
 void run_tree(const TreeCommand& options) {
   check_tree_options(options);
   Report report;
-  const Points points(options, report);
+  const Points points = read_points(options, report);
   const lode::Dendrogram tree = points.naming([&] { return grow(points.values, options); });
   const std::string& method = method_words[static_cast<std::size_t>(method_of(options))];
   report.line("linkage: " + method);
@@ -142,7 +157,7 @@ void run_tree(const TreeCommand& options) {
 
 void add_tree(Command& program) {
   auto [command, options] = program.subcommand(
-      "tree", "ClusterMerge the closest clusters until one is left, and cut the tree",
+      "tree", "Merge the closest clusters until one is left, and cut the tree",
       "lode-cluster tree cities.csv --names city -k 4 --plot tree.svg --newick tree.nwk", run_tree);
   command.inputs("FILE", 0, 1, "A table or .npy file, gzipped or not (default: standard input)");
   command.choice("--method", options.method, method_words,

@@ -198,7 +198,9 @@ class BasicDiffusionMap {
     for (Eigen::Index j = 0; j < now.size(); ++j) {
       const double value = modes.values[j];
       now[j] = std::pow(value, time_);
-      before[j] = std::abs(value) < 1e-12 ? double(time_ == 1) : now[j] / value;
+      before[j] = time_ == 0 && std::abs(value) < 1e-12
+                      ? 0
+                      : std::pow(value, static_cast<double>(time_) - 1);
     }
     coordinates = eigenvectors * now.asDiagonal();
     arrivals_.resize(std::ssize(walk_.masses), now.size());

@@ -75,6 +75,13 @@ class MixtureProblem {
     return data_.unit * std::accumulate(data_.weights.begin(), data_.weights.end(), 0.0);
   }
 
+  /// Weights whose mean is below 1 cannot be counts, and are scaled up to that.
+  void weigh_as_counts() {
+    const auto rows =
+        std::ranges::count_if(data_.weights, [](double weight) { return weight > 0; });
+    data_.unit *= std::max(static_cast<double>(rows) / total_weight(), 1.0);
+  }
+
   ScoredMixture best_of_restarts(const MixtureOptions& options) {
     checked("components", options.components, 1, Integer(rows_.count));
     checked("covariance", static_cast<int>(options.covariance), 0, 3);

@@ -48,6 +48,7 @@ MixtureChoice choose_mixture(MixtureProblem<Scalar> problem, const MixtureChoice
   const std::size_t most =
       std::min(checked("max_components", options.max_components, Integer(least)), problem.rows());
   const std::size_t forms = std::max<std::size_t>(options.covariances.size(), 1);
+  problem.weigh_as_counts();
   MixtureChoice choice;
   MixtureOptions each = options.fit;
   double lowest = 0;

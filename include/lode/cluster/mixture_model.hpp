@@ -53,6 +53,7 @@ class GaussianMixture {
   /// all. The weights are scaled to sum to 1.
   template <DenseMatrix Means,
             std::ranges::forward_range Matrices = std::initializer_list<Matrix<double>>>
+    requires DenseMatrix<std::ranges::range_value_t<Matrices>>
   GaussianMixture(const Numbers& weights, const Means& means, const Matrices& covariances,
                   const MixtureForm& form = {})
       : form_(form) {
@@ -62,6 +63,12 @@ class GaussianMixture {
     const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
     for (double& weight : parts_.weights) weight /= total;
   }
+
+  template <DenseMatrix Means, DenseMatrix Square>
+  GaussianMixture(const Numbers& weights, const Means& means, const Square& covariance,
+                  const MixtureForm& form = {})
+      : GaussianMixture(weights, means, {Matrix<double>(covariance.template cast<double>())},
+                        form) {}
 
   [[nodiscard]] std::size_t components() const { return parts_.size(); }
   [[nodiscard]] std::size_t dimensions() const {
@@ -133,9 +140,11 @@ class GaussianMixture {
   /// The Bayesian information criterion. Lower is better.
   template <DenseMatrix Data>
   [[nodiscard]] double bic(const Data& data, const PredictOptions& options = {}) const {
-    detail::checked("the number of rows", data.rows(), 1);
-    return static_cast<double>(parameter_count()) * std::log(static_cast<double>(data.rows())) -
-           2 * log_likelihood(data, options);
+    const std::vector<double> all = densities(data, options);
+    const auto rows =
+        static_cast<double>(detail::checked("the number of rows", Integer(all.size()), 1));
+    return static_cast<double>(parameter_count()) * std::log(rows) -
+           2 * std::accumulate(all.begin(), all.end(), 0.0);
   }
 
   /// Akaike's information criterion. Lower is better.
@@ -258,8 +267,18 @@ class GaussianMixture {
 
   template <class Data, class Use>
   [[nodiscard]] auto with_source(const Data& data, const PredictOptions& options, Use use) const {
-    const auto rows =
-        detail::query_samples<detail::ScalarOf<Data>>(data, dimensions(), options.threads);
+    std::size_t columns = dimensions();
+    // To a model of one column, a vector is many rows.
+    if constexpr (NumberVector<Data>) {
+      if (columns == 1) {
+        columns = std::max<std::size_t>(static_cast<std::size_t>(std::ranges::size(data)), 1);
+      }
+    }
+    auto rows = detail::query_samples<detail::ScalarOf<Data>>(data, columns, options.threads);
+    if (columns != dimensions()) {
+      rows.count = columns;
+      rows.columns = rows.stride = 1;
+    }
     return use(detail::PanelSource(rows, form_.missing_values));
   }
 
@@ -274,6 +293,10 @@ class GaussianMixture {
   template <class Data, class T>
   static auto one_or_all(std::vector<T> all) {
     if constexpr (NumberVector<Data>) {
+      if (all.size() > 1) {
+        detail::fail("a vector of ", all.size(),
+                     " values gets one answer; pass them as a matrix of one column");
+      }
       return all[0];
     } else {
       return all;

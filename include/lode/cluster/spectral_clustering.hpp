@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <numeric>
 #include <utility>
 #include <vector>
 
@@ -20,7 +21,7 @@ namespace lode::inline LODE_ISA {
 struct SpectralOptions {
   Integer clusters = 2;
   Integer neighbors = 15;  ///< 0: all pairs.
-  double bandwidth = 0;    ///< 0: for each point, a third of the distance to its seventh neighbour.
+  double bandwidth = 0;    ///< 0: for each point, from the distance to its seventh neighbour.
   Metric metric = Metric::euclidean;
   Integer max_iterations = 1000;
   double tolerance = 1e-4;  ///< On the estimated error of an eigenvector.
@@ -51,14 +52,16 @@ struct SpectralClusters : Partition {
 
 namespace detail {
 
-/// Stray pieces of a few nodes, which come last, would each use up a cluster.
+/// Stray pieces of a few rows, which come last, would each use up a cluster.
 inline std::size_t pieces_that_count(const Partition& pieces, std::size_t clusters) {
+  const std::size_t rows =
+      std::accumulate(pieces.sizes.begin(), pieces.sizes.end(), std::size_t{0});
+  std::vector<std::size_t> node_counts(pieces.count());
+  for (const int piece : pieces.labels) ++node_counts.begin()[piece];
   std::size_t count = 0;
-  std::size_t nodes = 0;
-  for (const std::size_t size : pieces.sizes) {
-    if (size < 5 && 20 * clusters * size < pieces.labels.size() && nodes >= clusters) break;
-    ++count;
-    nodes += size;
+  for (std::size_t nodes = 0; count < pieces.count(); nodes += node_counts[count++]) {
+    const std::size_t size = pieces.sizes[count];
+    if (size < 5 && 20 * clusters * size < rows && nodes >= clusters) break;
   }
   return count;
 }
@@ -78,12 +81,13 @@ inline Matrix<double> spectral_directions(const Adjacency& rows, const Partition
   return directions;
 }
 
+/// The sizes of the pieces count rows, of which each node has its mass.
 template <class Options>
-SpectralClusters cluster_nodes(const Adjacency& rows, std::vector<double> masses,
-                               const Options& options) {
+SpectralClusters cluster_nodes(const Adjacency& rows, const Partition& pieces,
+                               std::vector<double> masses, const Options& options) {
   if (rows.nodes() == 0) fail("the graph has no nodes; expected at least one a cluster");
   const std::size_t clusters = checked("clusters", options.clusters, 1, Integer(rows.nodes()));
-  const Partition pieces = weighted_pieces(rows);
+
   const std::size_t used = std::min(pieces_that_count(pieces, clusters), clusters);
   const Modes modes = SlowModes::of(rows, pieces, used, clusters - used, options);
   std::vector<int> labels = pieces.labels;
@@ -116,16 +120,23 @@ inline SpectralClusters cluster_points(PointAffinity affinity, const SpectralOpt
          " distinct rows");
   }
   Adjacency kernel = affinity.build_kernel(options.threads);
-  // With loops, a walk would linger at each outlier as it does in a cluster.
+  const RowList nodes = affinity.nodes_of_rows();
+  std::vector<double> masses = node_masses(nodes, kernel.nodes());
+  // A row is linked to its copies but not to itself, or a walk would linger at each outlier.
   for (Node node = 0; node < kernel.nodes(); ++node) {
     for (std::size_t arc = kernel.offsets[node]; arc < kernel.offsets[node + 1]; ++arc) {
-      if (kernel.targets[arc] == node) kernel.weights[arc] = 0;
+      if (kernel.targets[arc] == node) kernel.weights[arc] = 1 - 1 / masses[node];
     }
   }
-  std::vector<double> masses = node_masses(affinity.nodes_of_rows(), kernel.nodes());
   scale_arcs(kernel, masses, options.threads);
-  SpectralClusters result = cluster_nodes(kernel, std::move(masses), options);
-  static_cast<Partition&>(result) = of_rows(result, affinity.nodes_of_rows());
+  Partition pieces = weighted_pieces(kernel);
+  const Partition row_pieces = of_rows(pieces, nodes);
+  for (std::size_t row = 0; row < nodes.size(); ++row) {
+    pieces.labels[nodes[row]] = row_pieces.labels[row];
+  }
+  pieces.sizes = row_pieces.sizes;
+  SpectralClusters result = cluster_nodes(kernel, pieces, std::move(masses), options);
+  static_cast<Partition&>(result) = of_rows(result, nodes);
   result.bandwidths = affinity.bandwidths();
   return result;
 }
@@ -135,17 +146,19 @@ inline SpectralClusters cluster_points(PointAffinity affinity, const SpectralOpt
 template <DenseMatrix Data>
 SpectralClusters spectral_clustering(const Data& data, const SpectralOptions& options = {}) {
   const detail::RowMajorInput<typename Data::Scalar> input(data, options.threads);
-  return detail::cluster_points({input.rows(),
-                                 {options.neighbors, options.bandwidth, 1.0 / 3, options.metric},
-                                 options.threads},
-                                options);
+  return detail::cluster_points(
+      {input.rows(),
+       {options.neighbors, options.bandwidth, /*for_cuts=*/true, options.metric},
+       options.threads},
+      options);
 }
 
 /// Weights are affinities. Directions and loops are ignored.
 inline SpectralClusters spectral_clustering(const Graph& graph,
                                             const GraphSpectralOptions& options = {}) {
   const detail::Links links(graph, options.threads);
-  return detail::cluster_nodes(links.rows(), std::vector<double>(graph.node_count(), 1), options);
+  return detail::cluster_nodes(links.rows(), detail::weighted_pieces(links.rows()),
+                               std::vector<double>(graph.node_count(), 1), options);
 }
 
 }  // namespace lode::inline LODE_ISA

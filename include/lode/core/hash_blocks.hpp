@@ -98,7 +98,7 @@ template <class Key, Hasher H>
     if (lengths_vary(keys)) return hash_by_length(keys, hasher, hashes);
   }
   for (; i < keys.size(); ++i) {
-    simd::prefetch(&keys[i], key_prefetch_bytes);
+    simd::prefetch(static_cast<const void*>(&keys[i]), key_prefetch_bytes);
     hashes[i] = lode::hash(keys[i], hasher);
   }
 }

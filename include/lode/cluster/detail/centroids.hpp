@@ -26,12 +26,9 @@ class Centroids {
   /// The heights are costs.
   static std::vector<Join> agglomerate(Matrix<double> points, Linkage method, Integer threads) {
     Centroids clusters(std::move(points), method, threads);
-    if (method == Linkage::ward) {
-      clusters.merge_mutual_neighbors();
-      sort_by_height(clusters.joins_);
-    } else {
-      clusters.merge_closest_pairs();
-    }
+    if (method == Linkage::ward) clusters.merge_mutual_neighbors();
+    clusters.merge_closest_pairs();
+    if (method == Linkage::ward) sort_by_height(clusters.joins_);
     return std::move(clusters.joins_);
   }
 
@@ -182,10 +179,12 @@ class Centroids {
 
   /// Ward's merges bring nothing nearer, so all mutual neighbours can merge at once (Murtagh 1983).
   /// A search is put off until the cluster is another's nearest, as in the chains of that paper.
+  /// This gives up if rounds merge too little, as they do where gaps grow steadily.
   void merge_mutual_neighbors() {
     std::vector<std::uint32_t> wanted = row_numbers(left_);
     std::vector<std::uint32_t> next;
-    while (left_ > 1) {
+    const std::size_t patience = 32 * left_ * tree_.points().columns();
+    for (std::size_t scanned = 0; left_ > 1 && scanned < patience; scanned += tree_.size()) {
       search(wanted);
       next.clear();
       for (const std::uint32_t id : owners_) {
@@ -222,7 +221,8 @@ class Centroids {
   void merge_closest_pairs() {
     using Entry = std::pair<double, std::uint32_t>;
     std::priority_queue<Entry, std::vector<Entry>, std::greater<>> queue;
-    std::vector<std::uint32_t> wanted = row_numbers(left_);
+    std::vector<std::uint32_t> wanted = row_numbers(tree_.size());
+    std::erase_if(wanted, [&](std::size_t place) { return clusters_[owners_[place]].size == 0; });
     while (left_ > 1) {
       search(wanted);
       for (const std::uint32_t place : wanted) {

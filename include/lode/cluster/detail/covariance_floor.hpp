@@ -14,29 +14,40 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
-#include <numeric>
 #include <span>
+#include <tuple>
+#include <utility>
 #include <vector>
 
 namespace lode::inline LODE_ISA::detail {
 
-/// The median gap between distinct values, times their number. For normal data this is about the
-/// standard deviation, but neither outliers nor wide gaps between clusters inflate it.
-inline double local_scale(std::vector<double>& values) {
+struct ColumnScales {
+  /// The median gap between distinct values.
+  Eigen::RowVectorXd gaps = {};
+  /// A third of that times their number. For normal data this is about the standard deviation, but
+  /// neither outliers nor wide gaps between clusters inflate it.
+  Eigen::RowVectorXd spreads = {};
+};
+
+/// The gap and the spread. Values that differ only by rounding are one.
+inline std::pair<double, double> local_scale(std::vector<double>& values) {
   std::ranges::sort(values);
-  values.erase(std::ranges::unique(values).begin(), values.end());
-  if (values.size() < 2) return 0;
-  std::adjacent_difference(values.begin(), values.end(), values.begin());
-  const std::span gaps = std::span(values).subspan(1);
+  std::vector<double> gaps;
+  for (std::size_t i = 1; i < values.size(); ++i) {
+    const double gap = values[i] - values[i - 1];
+    if (gap > 2e-15 * std::abs(values[i])) gaps.push_back(gap);
+  }
+  if (gaps.empty()) return {0, 0};
   const auto median = gaps.begin() + (std::ssize(gaps) - 1) / 2;
   std::ranges::nth_element(gaps, median);
-  return *median * static_cast<double>(gaps.size()) / 3;
+  return {*median, *median * static_cast<double>(gaps.size()) / 3};
 }
 
 /// From a sample of the rows that have weight. A constant column takes the largest other scale.
 template <Real Scalar>
-Eigen::RowVectorXd column_scales(Rows<Scalar> rows, std::span<const double> weights) {
+ColumnScales column_scales(Rows<Scalar> rows, std::span<const double> weights) {
   constexpr std::size_t sample_size = 256;
+  Eigen::RowVectorXd gaps(rows.columns);
   Eigen::RowVectorXd scales(rows.columns);
   double magnitude = 0;
   std::vector<double> values;
@@ -56,23 +67,26 @@ Eigen::RowVectorXd column_scales(Rows<Scalar> rows, std::span<const double> weig
       for (std::size_t row = 0; row < rows.count && values.size() < sample_size; ++row) take(row);
     }
     if (values.empty()) fail("column ", j, " of data has no values; expected at least one");
-    scales[signed_size(j)] = local_scale(values);
+    std::tie(gaps[signed_size(j)], scales[signed_size(j)]) = local_scale(values);
   }
   if (scales.maxCoeff() > 0) magnitude = scales.maxCoeff();
   for (double& scale : scales) scale = std::max(scale > 0 ? scale : magnitude, 1e-120);
-  return magnitude > 0 ? scales : Eigen::RowVectorXd::Ones(scales.size());
+  if (magnitude == 0) scales.setOnes();
+  return {gaps, scales};
 }
 
 /// The covariance is a square matrix or a row of variances. Returns in how many directions it was
-/// below the floors. These are first raised to what rounding leaves of `mean` and the covariance.
+/// below the floors. For a square one, these are first raised to what rounding leaves of `mean` and
+/// the covariance.
 inline int raise_to_floor(Matrix<double>& covariance, Eigen::RowVectorXd floors,
                           const Eigen::RowVectorXd& mean) {
-  floors = floors.cwiseMax((1e-14 * mean).cwiseAbs2()).cwiseMax(1e-270);
+  floors = floors.cwiseMax(1e-270);
   if (covariance.rows() == 1) {
     const auto raised = (covariance.array() < floors.array()).count();
     covariance = covariance.cwiseMax(floors);
     return static_cast<int>(raised);
   }
+  floors = floors.cwiseMax((1e-14 * mean).cwiseAbs2());
   floors = floors.cwiseMax(1e-14 * static_cast<double>(floors.size()) *
                            covariance.diagonal().cwiseAbs().transpose());
   Cholesky excess = upper_triangle(covariance);

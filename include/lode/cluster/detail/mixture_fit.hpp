@@ -23,7 +23,7 @@ struct MixtureData {
   std::vector<double> weights = {};  ///< In multiples of `unit`, and at most 1. Empty: all 1.
   double unit = 1;
   bool has_holes = false;
-  Eigen::RowVectorXd scales = {};
+  ColumnScales scales = {};
   double floor = 0;  ///< On variances, in squared scales.
 };
 
@@ -56,7 +56,7 @@ class MixtureFit {
     const auto size = static_cast<double>(centers.cols());
     require_memory("the covariances",
                    48 * count * size * (is_diagonal(form.covariance) ? 1 : size));
-    Matrix<double> spread = data.scales.cwiseAbs2();
+    Matrix<double> spread = data.scales.spreads.cwiseAbs2();
     if (form.covariance == Covariance::spherical) spread.setConstant(spread.mean());
     if (!is_diagonal(form.covariance)) spread = Matrix<double>(spread.row(0).asDiagonal());
     Gaussian gaussian(centers.row(0), spread, form.missing_values);
@@ -139,13 +139,25 @@ class MixtureFit {
     model.labels = likeliest_components(model.parts_, data.rows, threads);
   }
 
-  /// The log-likelihood, for each unit of weight, that comes of variances at the floor being below
-  /// a thousandth of the squared scale. A collapse onto a few tied rows is no reason to choose a
-  /// fit.
+  /// A collapse onto tied rows is no reason to choose a fit. This is the log-likelihood, for each
+  /// unit of weight, that comes of variances at the floor being below a thousandth of the squared
+  /// scale, and of any deviation being below half the gap between a column's values.
   [[nodiscard]] double unearned() const {
-    double directions = 0;
-    for (std::size_t c = 0; c < raised_.size(); ++c) directions += parts_.weights[c] * raised_[c];
-    return directions / 2 * std::log(1e-3 / std::clamp(data_->floor, 1e-28, 1e-3));
+    const double floor = std::clamp(data_->floor, 1e-28, 1e-3);
+    const auto& [gaps, spreads] = data_->scales;
+    double total = 0;
+    for (std::size_t c = 0; c < raised_.size(); ++c) {
+      const Matrix<double>& covariance = parts_.gaussians[c].covariance();
+      double excess = raised_[c] * std::log(1e-3 / floor);
+      for (Eigen::Index j = 0; j < gaps.size(); ++j) {
+        const double square = spreads[j] * spreads[j];
+        const double variance = covariance(covariance.rows() == 1 ? 0 : j, j);
+        const double counted = variance > 2 * floor * square ? variance : 1e-3 * square;
+        excess += std::log(std::max(gaps[j] * gaps[j] / 4 / counted, 1.0));
+      }
+      total += parts_.weights[c] * excess / 2;
+    }
+    return total;
   }
 
  private:
@@ -185,19 +197,18 @@ class MixtureFit {
   }
 
   Gaussian floored(const Eigen::RowVectorXd& mean, Matrix<double> covariance, int& raised) const {
-    Eigen::RowVectorXd floors = data_->floor * data_->scales.cwiseAbs2();
-    Eigen::RowVectorXd magnitudes = mean;
+    Eigen::RowVectorXd floors = data_->floor * data_->scales.spreads.cwiseAbs2();
+
     if (form_.covariance == Covariance::spherical) {
       covariance.setConstant(covariance.mean());
       floors.setConstant(floors.mean());
-      magnitudes.setConstant(mean.cwiseAbs().maxCoeff());
     }
-    raised = raise_to_floor(covariance, floors, magnitudes);
+    raised = raise_to_floor(covariance, floors, mean);
     return {mean, std::move(covariance), form_.missing_values};
   }
 
   void maximize_tied(const Statistics& sums) {
-    const Eigen::Index size = data_->scales.size();
+    const Eigen::Index size = data_->scales.spreads.size();
     Matrix<double> pooled =
         sums.tied ? sums.tied->scatter(parts_.means()) : Matrix<double>::Zero(size, size).eval();
     for (std::size_t c = 0; c < parts_.size(); ++c) {

@@ -25,8 +25,8 @@ namespace lode::inline LODE_ISA::detail {
 
 struct AffinitySettings {
   Integer neighbors = 0;  ///< 0: all.
-  double bandwidth = 0;   ///< 0: `local_factor` times the distance to the seventh neighbour.
-  double local_factor = 1;
+  double bandwidth = 0;   ///< 0: the distance to the seventh neighbour.
+  bool for_cuts = false;  ///< Whether to narrow that, as spectral clustering needs.
   Metric metric = Metric::euclidean;
 };
 
@@ -68,6 +68,7 @@ class PointAffinity {
   /// The kernel among the nodes, with 1 on its diagonal.
   Adjacency build_kernel(Integer threads) {
     std::vector<List> lists = list_own_links(threads);
+    if (settings_.for_cuts && settings_.bandwidth == 0) narrow_bandwidths();
     const auto is_one_way = [&](const Link& link) {
       return link.gap >= reaches_.of_places[link.place];
     };
@@ -108,7 +109,8 @@ class PointAffinity {
     find_within(
         tree_, rows, queries, [&](std::size_t query) { return extents[query].reach; }, reaches_,
         threads,
-        [&](std::size_t query, const List& list) {
+        [&](std::size_t query, List& list) {
+          drop_mass_tie(list, extents[query].reach, &reaches_.of_places);
           std::vector<Node> nodes(list.size());
           std::vector<double> weights(list.size());
           std::ranges::transform(list, nodes.begin(), &Link::place);
@@ -139,6 +141,7 @@ class PointAffinity {
   using Link = Found<double>;
   using List = std::vector<Link>;
   static constexpr std::size_t bandwidth_rank = 7;
+  static constexpr double tie_width = 1e-11;  ///< Gaps that differ by this share are equal.
 
   struct Extent {
     double bandwidth = 0;
@@ -161,15 +164,38 @@ class PointAffinity {
     };
     double bandwidth = settings_.bandwidth;
     if (bandwidth == 0) {
-      bandwidth =
-          std::max(settings_.local_factor * frame_.distance(gap_at(bandwidth_rank)), 1e-300);
+      bandwidth = std::max(frame_.distance(gap_at(bandwidth_rank)), 1e-300);
     }
     // At nine bandwidths the kernel is below 1e-17.
     double reach = frame_.gap_beyond(9 * bandwidth);
     if (settings_.neighbors > 0) {
-      reach = std::min(reach, beyond(gap_at(static_cast<std::size_t>(settings_.neighbors))));
+      reach = std::min(
+          reach, beyond(gap_at(static_cast<std::size_t>(settings_.neighbors)) * (1 + tie_width)));
     }
     return {bandwidth, std::max(reach, beyond(gap_at(0)))};
+  }
+
+  /// Rounding puts a wild outlier equally far from all rows, and it would be a short cut between
+  /// them. So a tie among most rows links none, unless nothing is nearer. Returns the reach left.
+  double drop_mass_tie(List& list, double reach,
+                       const std::vector<double>* others = nullptr) const {
+    const double before = reach * (1 - 3 * tie_width);
+    const auto is_tied = [&](const Link& link) {
+      return link.gap >= before && (others == nullptr || link.gap >= (*others)[link.place]);
+    };
+    const auto tied = static_cast<std::size_t>(std::ranges::count_if(list, is_tied));
+    if (tied <= std::max(node_count() / 2, 4 * ranks_needed()) || tied == list.size()) return reach;
+    std::erase_if(list, is_tied);
+    return before;
+  }
+
+  /// A narrow kernel parts thin, close clusters. Its lower limit keeps chance gaps in dense regions
+  /// from passing for cuts.
+  void narrow_bandwidths() {
+    std::vector<double> sorted = bandwidths_;
+    const auto high = sorted.begin() + std::ssize(sorted) * 19 / 20;
+    std::ranges::nth_element(sorted, high);
+    for (double& bandwidth : bandwidths_) bandwidth = std::max(0.3 * bandwidth, 0.22 * *high);
   }
 
   /// For each node, those within its own reach.
@@ -192,7 +218,10 @@ class PointAffinity {
     std::erase_if(nodes, [&](std::size_t node) { return !lists[node].empty(); });
     find_within(
         tree_, {}, nodes, [&](std::size_t node) { return reaches[node]; }, {}, threads,
-        [&](std::size_t node, List& list) { lists[node] = std::move(list); });
+        [&](std::size_t node, List& list) {
+          reaches[node] = drop_mass_tie(list, reaches[node]);
+          lists[node] = std::move(list);
+        });
     reaches_.of_nodes = tree_.summarize(reaches, simd::Maximum{});
     return lists;
   }

@@ -83,7 +83,7 @@ class SlowModes {
         volumes_(piece_volumes(pieces, degrees_)) {
     require_memory("the eigenvectors",
                    8 * static_cast<double>(width_) * static_cast<double>(7 * size_ + 100 * width_));
-    basis_.assign(size_ * 6 * width_, 0);
+    basis_.assign(size_ * stride(), 0);
     corrections_.resize(width_ / lanes * (size_ + 1));
   }
 
@@ -109,12 +109,14 @@ class SlowModes {
       monitor.record(std::sqrt(squares.head(signed_size(count_)).maxCoeff() / scale));
     }
     return {values.head(signed_size(count_)).cwiseMax(0).cwiseMin(2),
-            as_matrix(basis_.data(), size_, 6 * width_).leftCols(signed_size(count_)),
+            as_matrix(basis_.data(), size_, stride()).leftCols(signed_size(count_)),
             monitor.convergence()};
   }
 
   /// The vectors, the step and the corrections, and then their images under D^-1 L.
-  Strided<double> basis(std::size_t node) { return {&basis_[node * 6 * width_], 6 * width_}; }
+  Strided<double> basis(std::size_t node) { return {&basis_[node * stride()], stride()}; }
+  /// Long rows are padded, or they would share a few sets of the cache.
+  [[nodiscard]] std::size_t stride() const { return 6 * width_ + (width_ > 16 ? lanes : 0); }
   Batch* corrections(std::size_t column) { return &corrections_[column / lanes * (size_ + 1)]; }
   [[nodiscard]] std::size_t piece_of(std::size_t node) const {
     return static_cast<std::size_t>(pieces_->labels[node]);
@@ -209,13 +211,30 @@ class SlowModes {
     return total * Batch(1 / degrees_[node]);
   }
 
+  /// Both products are symmetric, so of a wide basis only their upper triangles are summed.
+  void add_products(Strided<const double> weighted, Strided<const double> slab, std::size_t rows,
+                    Strided<double> sums) const {
+    const std::size_t all = 3 * width_;
+    if (all <= panel_width<double>) {
+      return multiply_blocks<double>(weighted, slab, sums, {all, rows, 2 * all}, 1);
+    }
+    const Blocks panels{all, panel_width<double>};
+    for (std::size_t i = 0; i < 2 * panels.count(); ++i) {
+      const IndexRange panel = panels[i / 2];
+      const std::size_t column = i % 2 * all + panel.first;
+      multiply_blocks<double>(weighted, slab.from(0, column), sums.from(0, column),
+                              {panel.end(), rows, panel.size}, 1);
+    }
+  }
+
   /// Takes the corrections into the basis, and solves the small problem.
   RitzStep project() {
     const std::size_t all = 3 * width_;
     const Eigen::VectorXd sums = sum_over_blocks(
         size_, (all * all + rows_->arcs() / size_ * width_) / 8, 2 * all * all, threads_,
         [&](IndexRange nodes, double* products) {
-          Buffer<double> weighted(slab_rows * all);
+          const std::size_t pitch = all + lanes;
+          Buffer<double> weighted(slab_rows * pitch);
           for (std::size_t first = nodes.first; first < nodes.end(); first += slab_rows) {
             const std::size_t count = std::min(slab_rows, nodes.end() - first);
             for (std::size_t i = 0, node = first; i < count; ++i, ++node) {
@@ -225,15 +244,17 @@ class SlowModes {
                 image_at(node, corrections(j)).store_aligned(row + 5 * width_ + j);
               }
               for (std::size_t j = 0; j < all; j += lanes) {
-                (Batch(degrees_[node]) * simd::load(row + j)).store_aligned(&weighted[i * all + j]);
+                (Batch(degrees_[node]) * simd::load(row + j))
+                    .store_aligned(&weighted[i * pitch + j]);
               }
             }
-            multiply_blocks<double>({weighted.data(), 1, all}, basis(first), {products, 2 * all},
-                                    {all, count, 2 * all}, 1);
+            add_products({weighted.data(), 1, pitch}, basis(first), count, {products, 2 * all});
           }
         });
     const MatrixView<double> both = as_matrix(sums.data(), all, 2 * all);
-    return ritz_step(both.leftCols(both.rows()), both.rightCols(both.rows()), signed_size(width_));
+    return ritz_step(both.leftCols(both.rows()).selfadjointView<Eigen::Upper>(),
+                     both.rightCols(both.rows()).selfadjointView<Eigen::Upper>(),
+                     signed_size(width_));
   }
 
   /// Moves to the new vectors, leaves their residuals as corrections, and returns their squares.

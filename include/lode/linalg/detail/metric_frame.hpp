@@ -39,7 +39,9 @@ class MetricFrame {
     const double magnitude = checked_magnitude("data", data, threads);
     if (metric != Metric::cosine && magnitude > 0) {
       const int exponent = std::ilogb(magnitude);
-      scale_ = std::ldexp(1.0, std::min(std::clamp(exponent, -10, 24) - exponent, 1000));
+      scale_ = std::ldexp(
+          1.0, std::min(std::clamp(exponent, 0, sizeof(Scalar) == 4 ? 36 : 340) - exponent, 1000));
+      if (metric == Metric::euclidean) require_one_scale(data, magnitude);
     }
   }
 
@@ -81,6 +83,23 @@ class MetricFrame {
   }
 
  private:
+  /// Beside a wild value, such as a mark for missing data, the squares of the others would vanish.
+  template <Real Given>
+  void require_one_scale(Rows<Given> data, double largest) const {
+    const double least = (sizeof(Scalar) == 4 ? 1e-13 : 1e-140) / scale_;
+    std::size_t sampled = 0;
+    std::size_t lost = 0;
+    for (std::size_t row = 0; row < data.count; row += 1 + data.count / 32, ++sampled) {
+      const double own = largest_magnitude<Given>({data[row], data.columns});
+      lost += own > 0 && own < least ? 1 : 0;
+    }
+    if (2 * lost <= sampled) return;
+    std::size_t row = 0;
+    while (largest_magnitude<Given>({data[row], data.columns}) < largest) ++row;
+    fail("row ", row, " of data has magnitude ", largest, " and most are below ", least,
+         "; expected a range whose squares fit in ", scalar_name<Scalar>);
+  }
+
   template <Real Given>
   void place_row(std::string_view name, std::size_t number, std::span<const Given> row,
                  Scalar* to) const {
