@@ -145,14 +145,18 @@ class MixtureFit {
   [[nodiscard]] double unearned() const {
     const double floor = std::clamp(data_->floor, 1e-28, 1e-3);
     const auto& [gaps, spreads] = data_->scales;
+    // Where all columns are coarse, rows tie along slanted directions too.
+    const Eigen::ArrayXd coarseness = gaps.cwiseQuotient(spreads).cwiseAbs2() / 4;
+    const double fair =
+        std::max((coarseness > 0).select(coarseness, coarseness.maxCoeff()).minCoeff(), 1e-3);
     double total = 0;
     for (std::size_t c = 0; c < raised_.size(); ++c) {
       const Matrix<double>& covariance = parts_.gaussians[c].covariance();
-      double excess = raised_[c] * std::log(1e-3 / floor);
+      double excess = raised_[c] * std::log(fair / floor);
       for (Eigen::Index j = 0; j < gaps.size(); ++j) {
         const double square = spreads[j] * spreads[j];
         const double variance = covariance(covariance.rows() == 1 ? 0 : j, j);
-        const double counted = variance > 2 * floor * square ? variance : 1e-3 * square;
+        const double counted = variance > 2 * floor * square ? variance : fair * square;
         excess += std::log(std::max(gaps[j] * gaps[j] / 4 / counted, 1.0));
       }
       total += parts_.weights[c] * excess / 2;
