@@ -90,7 +90,7 @@ class MetricFrame {
     std::size_t sampled = 0;
     std::size_t lost = 0;
     for (std::size_t row = 0; row < data.count; row += 1 + data.count / 32, ++sampled) {
-      const double own = largest_magnitude<Given>({data[row], data.columns});
+      const double own = largest_magnitude(std::span(data[row], data.columns));
       lost += own > 0 && own < least ? 1 : 0;
     }
     if (2 * lost <= sampled) return;
