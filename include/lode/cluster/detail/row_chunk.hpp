@@ -32,9 +32,20 @@ struct PanelSource {
       : count(rows.count),
         columns(rows.columns),
         missing(nan_is_missing),
-        pack([rows, frame = Frame<Scalar>{std::vector<Scalar>(rows.columns)}](
+        pack([rows, frame = Frame<double>{std::vector<double>(rows.columns)}](
                  IndexRange range, Panel<double>& panel) {
-          panel.pack(rows.from(range.first), consecutive_rows.data(), range.size, frame);
+          if constexpr (std::same_as<Scalar, double>) {
+            panel.pack(rows.from(range.first), consecutive_rows.data(), range.size, frame);
+          } else {
+            // A panel of doubles need not hold whole batches of floats. The zeros are room to
+            // overrun.
+            Matrix<double> wide(range.size + simd::lanes<double>, rows.columns);
+            wide.bottomRows(simd::lanes<double>).setZero();
+            for (std::size_t i = 0; i < range.size; ++i) {
+              std::copy_n(rows[range.first + i], rows.columns, row_of(wide, i));
+            }
+            panel.pack(rows_in_place(wide), consecutive_rows.data(), range.size, frame);
+          }
         }) {}
 
   std::size_t count;
