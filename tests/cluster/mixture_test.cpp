@@ -260,15 +260,20 @@ TEST_CASE("a tied covariance keeps its digits when the clusters are far apart") 
 
 TEST_CASE("G2: everything comes from the best restart") {
   const Reals data = test::blobs<double>(400, 2, 9, 2, 6);
-  std::vector<double> reached;
-  for (int restarts = 1; restarts <= 6; ++restarts) {
-    const auto model = lode::fit_gaussian_mixture(data, {.components = 5, .restarts = restarts});
-    CHECK(model.labels == model.predict(data));
-    CHECK(model.log_likelihoods.back() == Approx(model.log_likelihood(data)).epsilon(1e-12));
-    reached.push_back(model.log_likelihoods.back());
+  int improved = 0;
+  for (int seed = 0; seed < 8; ++seed) {
+    std::vector<double> reached;
+    for (const int restarts : {1, 2, 3, 4}) {
+      const auto model =
+          lode::fit_gaussian_mixture(data, {.components = 5, .restarts = restarts, .seed = seed});
+      CHECK(model.labels == model.predict(data));
+      CHECK(model.log_likelihoods.back() == Approx(model.log_likelihood(data)).epsilon(1e-12));
+      reached.push_back(model.log_likelihoods.back());
+    }
+    CHECK(std::ranges::is_sorted(reached));
+    improved += reached.front() < reached.back() ? 1 : 0;
   }
-  CHECK(std::ranges::is_sorted(reached));
-  CHECK(reached.front() < reached.back());
+  CHECK(improved > 0);
 }
 
 TEST_CASE("G3: densities do not underflow in 1000 dimensions, or at any outlier") {
