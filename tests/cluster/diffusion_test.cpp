@@ -26,10 +26,10 @@ lode::Matrix<double> naive_kernel(const lode::Matrix<double>& points, int neighb
   Eigen::VectorXd widths(points.rows());
   Eigen::VectorXd reaches(points.rows());
   for (Eigen::Index i = 0; i < points.rows(); ++i) {
-    Eigen::VectorXd sorted = kernel.row(i);
-    std::sort(sorted.begin(), sorted.end());
+    std::vector<double> sorted(kernel.row(i).begin(), kernel.row(i).end());
+    std::ranges::sort(sorted);
     widths[i] = bandwidth > 0 ? bandwidth : sorted[7];
-    reaches[i] = std::min(neighbors > 0 ? sorted[neighbors] : 1e300, 9 * widths[i]);
+    reaches[i] = std::min(neighbors > 0 ? sorted.begin()[neighbors] : 1e300, 9 * widths[i]);
   }
   for (Eigen::Index i = 0; i < points.rows(); ++i) {
     for (Eigen::Index j = 0; j < points.rows(); ++j) {

@@ -257,6 +257,7 @@ TEST_CASE("predict takes one row, or rows of the other precision") {
 
 TEST_CASE("A4: a saved model is the same under a decimal-comma locale") {
   struct DecimalComma : std::numpunct<char> {
+   protected:
     [[nodiscard]] char do_decimal_point() const override { return ','; }
   };
   const auto points = test::blobs<double>(200, 3, 4, 5, 11);

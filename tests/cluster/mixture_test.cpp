@@ -25,8 +25,8 @@ lode::GaussianMixture start_at(const Reals& means, Covariance kind, bool missing
 
 /// A row's density under one Gaussian, and its mean and covariance given the known values.
 struct Completion {
-  Completion(const Eigen::RowVectorXd& row, const Eigen::RowVectorXd& centre, const Reals& spread)
-      : mean(centre), covariance(spread) {
+  Completion(const Eigen::RowVectorXd& row, Eigen::RowVectorXd centre, Reals spread)
+      : mean(std::move(centre)), covariance(std::move(spread)) {
     // Conditions on one value at a time.
     for (Eigen::Index j = 0; j < row.size(); ++j) {
       if (std::isnan(row[j])) continue;

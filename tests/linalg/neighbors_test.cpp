@@ -3,6 +3,8 @@
 #include "support/points.hpp"
 #include "support/test.hpp"
 
+#include <numbers>
+
 namespace {
 
 /// The rows listed differ, lie at the distances given, and those are the least there are.
@@ -31,7 +33,7 @@ TEMPLATE_TEST_CASE("nearest neighbours equal brute force", "", float, double) {
          {lode::Metric::euclidean, lode::Metric::manhattan, lode::Metric::cosine}) {
       CAPTURE(rows, columns, metric);
       const lode::Matrix<TestType> points = test::blobs<TestType>(rows, columns, 4, 3, 1);
-      const lode::Matrix<double> exact = points.template cast<double>();
+      const lode::Matrix<double>& exact = points.template cast<double>();
       const lode::Matrix<double> queries =
           test::blobs<TestType>(70, columns, 3, 3, 2).template cast<double>();
       const lode::NeighborIndex index(points, {.metric = metric});
@@ -47,7 +49,7 @@ TEST_CASE("a radius search includes the boundary, and repeats are neighbours at 
   const lode::Matrix<double> grid = test::blobs<double>(600, 3, 2, 1, 3).array().round();
   const lode::Matrix<double> all = test::distances(grid, grid);
   const lode::NeighborIndex index(grid);
-  for (const double radius : {0.0, 1.0, std::sqrt(3.0), 100.0}) {
+  for (const double radius : {0.0, 1.0, std::numbers::sqrt3, 100.0}) {
     const auto lists = index.within(grid, radius);
     for (int i = 0; i < grid.rows(); i += 7) {
       std::vector<lode::Neighbor<double>> expected;

@@ -58,6 +58,7 @@ class GaussianMixture {
                   const MixtureForm& form = {})
       : form_(form) {
     std::vector<Matrix<double>> kept;
+    kept.reserve(static_cast<std::size_t>(std::ranges::distance(covariances)));
     for (const auto& given : covariances) kept.push_back(in_form(given.template cast<double>()));
     assign(weights, means.template cast<double>(), kept);
     const double total = std::accumulate(weights.begin(), weights.end(), 0.0);
