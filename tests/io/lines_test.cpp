@@ -39,8 +39,9 @@ TEST_CASE("lines survive the edges of blocks and of the window") {
       const std::string line(length, static_cast<char>('a' + random.below(26)));
       if (line.empty()) {
         ++blanks;
-      } else
+      } else {
         expected.push_back(line);
+      }
       text += line + end;
     }
     CHECK((lines_and_blanks(text) == std::pair(expected, blanks)));

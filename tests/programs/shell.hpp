@@ -41,6 +41,7 @@ class Shell : public ScratchFolder {
     const std::string script = "cd '" + path().string() + "' && PATH='" +
                                program_folder().string() + "':$PATH && (" + command +
                                ") </dev/null >stdout 2>stderr";
+    // NOLINTNEXTLINE(bugprone-command-processor): the tests are shell commands.
     return WEXITSTATUS(std::system(script.c_str()));
   }
 };
