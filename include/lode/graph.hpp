@@ -12,9 +12,11 @@
 #include <lode/graph/erdos_renyi.hpp>
 #include <lode/graph/graph.hpp>
 #include <lode/graph/greedy_modularity.hpp>
+#include <lode/graph/grid.hpp>
 #include <lode/graph/hits.hpp>
 #include <lode/graph/hodge_rank.hpp>
 #include <lode/graph/leiden.hpp>
+#include <lode/graph/maximum_flow.hpp>
 #include <lode/graph/modularity.hpp>
 #include <lode/graph/pagerank.hpp>
 #include <lode/graph/partition.hpp>

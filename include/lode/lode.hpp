@@ -4,6 +4,7 @@
 #include <lode/cluster.hpp>
 #include <lode/core.hpp>
 #include <lode/graph.hpp>
+#include <lode/graphical.hpp>
 #include <lode/io.hpp>
 #include <lode/learn.hpp>
 #include <lode/linalg.hpp>

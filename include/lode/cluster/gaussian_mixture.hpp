@@ -41,12 +41,6 @@ struct MixtureStepOptions {
 
 namespace detail {
 
-/// A fit, and the log-likelihood by which it is compared with others.
-struct ScoredMixture {
-  GaussianMixture model;
-  double merit = 0;
-};
-
 template <Real Scalar>
 class MixtureProblem {
  public:
@@ -82,13 +76,12 @@ class MixtureProblem {
     data_.unit *= std::max(static_cast<double>(rows) / total_weight(), 1.0);
   }
 
-  ScoredMixture best_of_restarts(const MixtureOptions& options) {
+  Scored<GaussianMixture> best_of_restarts(const MixtureOptions& options) {
     checked("components", options.components, 1, Integer(rows_.count));
     checked("covariance", static_cast<int>(options.covariance), 0, 3);
     const std::size_t restarts = checked("restarts", options.restarts, 1);
     if (data_.has_holes && filled_.size() == 0) fill_holes();
-    ScoredMixture best;
-    for (std::size_t restart = 0; restart < restarts; ++restart) {
+    return best_of_runs(restarts, [&](std::size_t restart) {
       const IterationMonitor monitor(options, static_cast<int>(restart));
       // Swap moves would lead most starts to the same clusters.
       const KMeans<Scalar> clusters = detail::best_of_restarts<Scalar>(
@@ -103,14 +96,8 @@ class MixtureProblem {
                      clusters.centers.template cast<double>(), clusters.labels, threads_);
       GaussianMixture model = fit.run(monitor);
       const double merit = model.log_likelihoods.back() - total_weight() * fit.unearned();
-      const bool cancelled = model.convergence.reason == StopReason::cancelled;
-      if (restart == 0 || merit > best.merit) best = {std::move(model), merit};
-      if (cancelled) {
-        best.model.convergence.reason = StopReason::cancelled;
-        break;
-      }
-    }
-    return best;
+      return Scored<GaussianMixture>{std::move(model), merit};
+    });
   }
 
   [[nodiscard]] GaussianMixture improve(const GaussianMixture& start,

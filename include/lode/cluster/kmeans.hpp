@@ -71,8 +71,7 @@ KMeans<Scalar> best_of_restarts(Rows<Scalar> rows, std::span<const double> weigh
   const std::size_t restarts = checked("restarts", options.restarts, 1);
   const WeightedRows<Scalar> data =
       checked_kmeans_data(rows, weights, options.clusters, options.threads);
-  KMeans<Scalar> best;
-  for (std::size_t restart = 0; restart < restarts; ++restart) {
+  const auto run = [&](std::size_t restart) {
     const IterationMonitor monitor(options, static_cast<int>(restart));
     Random random(options.seed, restart);
     Matrix<Scalar> start =
@@ -80,14 +79,10 @@ KMeans<Scalar> best_of_restarts(Rows<Scalar> rows, std::span<const double> weigh
             .choose_centers(random);
     KMeans<Scalar> model =
         descend(data, std::move(start), options.swap_moves, monitor, options.threads);
-    const bool cancelled = model.convergence.reason == StopReason::cancelled;
-    if (restart == 0 || model.inertia < best.inertia) best = std::move(model);
-    if (cancelled) {
-      best.convergence.reason = StopReason::cancelled;
-      break;
-    }
-  }
-  return best;
+    const double merit = -model.inertia;
+    return Scored<KMeans<Scalar>>{std::move(model), merit};
+  };
+  return best_of_runs(restarts, run).model;
 }
 
 template <Real Scalar, DenseMatrix Centers>

@@ -51,8 +51,7 @@ MixtureChoice choose_mixture(MixtureProblem<Scalar> problem, const MixtureChoice
   problem.weigh_as_counts();
   MixtureChoice choice;
   MixtureOptions each = options.fit;
-  double lowest = 0;
-  for (std::size_t i = 0; i < (most - least + 1) * forms; ++i) {
+  const auto run = [&](std::size_t i) {
     each.components = least + i / forms;
     if (!options.covariances.empty()) each.covariance = options.covariances[i % forms];
     auto [model, merit] = problem.best_of_restarts(each);
@@ -62,17 +61,9 @@ MixtureChoice choose_mixture(MixtureProblem<Scalar> problem, const MixtureChoice
     const double aic = 2 * parameters - 2 * fit;
     const double score = (options.criterion == Criterion::bic ? bic : aic) + 2 * (fit - merit);
     choice.candidates.push_back({model.components(), each.covariance, fit, bic, aic, score});
-    const bool cancelled = model.convergence.reason == StopReason::cancelled;
-    if (i == 0 || score < lowest) {
-      lowest = score;
-      choice.model = std::move(model);
-    }
-    if (cancelled) {
-      choice.model.convergence.reason = StopReason::cancelled;
-      break;
-    }
-  }
-  choice.model = problem.labelled(std::move(choice.model));
+    return Scored<GaussianMixture>{std::move(model), -score};
+  };
+  choice.model = problem.labelled(best_of_runs((most - least + 1) * forms, run).model);
   return choice;
 }
 

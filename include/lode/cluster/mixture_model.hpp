@@ -40,7 +40,7 @@ constexpr bool is_diagonal(Covariance kind) {
   return kind == Covariance::diagonal || kind == Covariance::spherical;
 }
 
-class MixtureFit;
+struct MixtureParts;
 
 }  // namespace detail
 
@@ -217,7 +217,7 @@ class GaussianMixture {
   Convergence convergence = {};
 
  private:
-  friend class detail::MixtureFit;
+  friend struct detail::MixtureParts;
 
   [[nodiscard]] const detail::Gaussian& gaussian(Integer component) const {
     return parts_.gaussians[detail::checked("component", component, 0, Integer(components()) - 1)];
@@ -306,6 +306,18 @@ class GaussianMixture {
 
   MixtureForm form_;
   detail::Components parts_;
+};
+
+/// What lode's fitting code sees of a mixture.
+struct detail::MixtureParts {
+  static Components& of(GaussianMixture& model) { return model.parts_; }
+  static const Components& of(const GaussianMixture& model) { return model.parts_; }
+  static GaussianMixture adopt(Components parts, MixtureForm form) {
+    GaussianMixture model;
+    model.form_ = form;
+    model.parts_ = std::move(parts);
+    return model;
+  }
 };
 
 }  // namespace lode::inline LODE_ISA

@@ -5,9 +5,11 @@
 #include <lode/core/config.hpp>
 #include <lode/core/serial.hpp>
 
+#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <string_view>
+#include <utility>
 
 namespace lode::inline LODE_ISA {
 
@@ -95,6 +97,28 @@ class IterationMonitor {
   int restart_;
   Convergence state_;
 };
+
+template <class Model>
+struct Scored {
+  Model model = {};
+  double merit = 0;
+};
+
+/// The `Scored` of most merit among `run(0)`, `run(1)` and so on. A cancelled run is the last.
+template <class Run>
+auto best_of_runs(std::size_t runs, const Run& run) {
+  decltype(run(runs)) best;
+  for (std::size_t i = 0; i < runs; ++i) {
+    auto latest = run(i);
+    const bool cancelled = latest.model.convergence.reason == StopReason::cancelled;
+    if (i == 0 || latest.merit > best.merit) best = std::move(latest);
+    if (cancelled) {
+      best.model.convergence.reason = StopReason::cancelled;
+      break;
+    }
+  }
+  return best;
+}
 
 }  // namespace detail
 }  // namespace lode::inline LODE_ISA

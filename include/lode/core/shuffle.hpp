@@ -60,19 +60,29 @@ template <std::size_t Partner, class T>
   }(std::make_index_sequence<lanes<T>>{});
 }
 
-/// The greatest lane, in every lane.
-template <class T, std::size_t Partner = lanes<T> / 2>
-[[gnu::always_inline]] inline Batch<T> spread_maximum(Batch<T> batch) {
+/// All the lanes joined by a commutative operation on batches, in every lane.
+template <class T, std::size_t Partner = lanes<T> / 2, class Operation>
+[[gnu::always_inline]] inline Batch<T> spread(Batch<T> batch, Operation operation) {
   if constexpr (Partner == 0) {
     return batch;
   } else {
-    return spread_maximum<T, Partner / 2>(xsimd::max(batch, swap_lanes<Partner>(batch)));
+    return spread<T, Partner / 2>(operation(batch, swap_lanes<Partner>(batch)), operation);
   }
+}
+
+template <class T, class Operation>
+[[gnu::always_inline]] inline T fold(Batch<T> batch, Operation operation) {
+  return to_builtin(spread(batch, operation))[0];
+}
+
+template <class T>
+[[gnu::always_inline]] inline Batch<T> spread_maximum(Batch<T> batch) {
+  return spread(batch, Maximum());
 }
 
 template <class T>
 [[gnu::always_inline]] inline Batch<T> spread_minimum(Batch<T> batch) {
-  return -spread_maximum(-batch);
+  return spread(batch, Minimum());
 }
 
 /// Compares lane i with lane i ^ `Partner`, and leaves the smaller of each pair in the lower lane.

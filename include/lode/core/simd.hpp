@@ -269,10 +269,18 @@ template <std::integral T>
 #endif
 }
 
+/// `values[indices[i]]` in lane i.
+template <class T, std::integral Index>
+[[gnu::always_inline]] inline Batch<T> gather(const T* values, const Index* indices) {
+  return [&]<std::size_t... Lane>(std::index_sequence<Lane...>) {
+    return std::bit_cast<Batch<T>>(Builtin<T>{values[indices[Lane]]...});
+  }(std::make_index_sequence<lanes<T>>{});
+}
+
 /// Tables for `look_up` hold at least this many entries.
 inline constexpr std::size_t smallest_table = 32;
 
-/// `table[indices[i]]` in lane i.
+/// A gather that is faster from the smallest tables.
 [[gnu::always_inline]] inline Batch<float> look_up(std::span<const float> table,
                                                    const std::int32_t* indices) {
 #if defined(__AVX512F__)
@@ -280,10 +288,7 @@ inline constexpr std::size_t smallest_table = 32;
     return _mm512_permutex2var_ps(load(table.data()), load(indices), load(&table[lanes<float>]));
   }
 #endif
-  const float* const entries = table.data();
-  return [&]<std::size_t... Lane>(std::index_sequence<Lane...>) {
-    return std::bit_cast<Batch<float>>(Builtin<float>{entries[indices[Lane]]...});
-  }(std::make_index_sequence<lanes<float>>{});
+  return gather(table.data(), indices);
 }
 
 /// first, first + 1, ...

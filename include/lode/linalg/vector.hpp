@@ -7,6 +7,7 @@
 #include <lode/core/serial.hpp>
 #include <lode/linalg/matrix.hpp>
 
+#include <algorithm>
 #include <concepts>
 #include <cstddef>
 #include <initializer_list>
@@ -63,6 +64,23 @@ struct Integers : std::vector<std::int64_t> {
   Integers(std::initializer_list<Integer> values) : vector(values.begin(), values.end()) {}
   template <IntegerVector Vector>
   Integers(const Vector& values) : vector(detail::to_vector<std::int64_t>(values)) {}
+};
+
+/// An argument that copies any dense matrix, or rows in braces.
+struct NumberRows : Matrix<double> {
+  NumberRows(lode::Matrix<double>&& values) : Matrix(std::move(values)) {}
+  template <DenseMatrix Dense>
+  NumberRows(const Dense& values) : Matrix(values.unaryExpr([](double value) { return value; })) {}
+  NumberRows(std::initializer_list<std::initializer_list<double>> rows) {
+    setZero(std::ssize(rows), rows.size() == 0 ? 0 : std::ssize(*rows.begin()));
+    double* to = data();
+    for (const auto& row : rows) {
+      if (std::ssize(row) != cols()) {
+        detail::fail("rows have ", cols(), " and ", row.size(), " entries; expected the same");
+      }
+      to = std::ranges::copy(row, to).out;
+    }
+  }
 };
 
 }  // namespace lode::inline LODE_ISA

@@ -1,8 +1,7 @@
 // A Gaussian mixture and its data, as the EM loop takes them.
 #pragma once
 
-#include <lode/cluster/detail/covariance_floor.hpp>
-#include <lode/cluster/detail/tied_moments.hpp>
+#include <lode/cluster/detail/gaussian_update.hpp>
 #include <lode/cluster/mixture_model.hpp>
 #include <lode/core/config.hpp>
 #include <lode/core/expectation_maximization.hpp>
@@ -11,7 +10,6 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
-#include <optional>
 #include <span>
 #include <utility>
 #include <vector>
@@ -29,22 +27,8 @@ struct MixtureData {
 
 class MixtureFit {
  public:
-  struct Statistics {
-    void merge(const Statistics& other) {
-      for (std::size_t c = 0; c < moments.size(); ++c) moments[c].merge(other.moments[c]);
-      if (tied && other.tied) tied->merge(*other.tied);
-      log_likelihood += other.log_likelihood;
-      weight += other.weight;
-    }
-
-    std::vector<GaussianMoments> moments;
-    std::optional<TiedMoments> tied = {};  ///< If there are any, the others are only diagonal.
-    double log_likelihood = 0;
-    double weight = 0;
-  };
-
   MixtureFit(const MixtureData& data, const GaussianMixture& start, Integer threads)
-      : data_(&data), threads_(threads), form_(start.form_), parts_(start.parts_) {
+      : data_(&data), threads_(threads), form_(start.form()), parts_(MixtureParts::of(start)) {
     plan();
   }
 
@@ -73,10 +57,8 @@ class MixtureFit {
 
   [[nodiscard]] std::size_t block_count() const { return blocks_.count(); }
 
-  [[nodiscard]] Statistics expect(std::size_t block) const {
-    Statistics sums{std::vector(parts_.size(), no_moments())};
-    if (pools_at_once()) sums.tied.emplace(parts_.size(), data_->rows.columns);
-    const Matrix<double> means = sums.tied ? parts_.means() : Matrix<double>();
+  [[nodiscard]] GaussianSums expect(std::size_t block) const {
+    GaussianSums sums = update_.no_sums(parts_);
     MixturePass pass(parts_, data_->rows);
     GaussianMoments::Workspace work;
     pass.for_each_chunk(blocks_[block], [&] {
@@ -91,52 +73,31 @@ class MixtureFit {
         Eigen::Array<double, RowChunk::capacity, 1> log_densities;
         log_densities.setZero();
         pass.weigh();
-        pass.share_out(weights.data(), negligible, log_densities.data());
+        pass.share_out({0, parts_.size()}, weights.data(), negligible, log_densities.data());
         sums.log_likelihood += (weights * log_densities).sum();
       } else {
         share_by_label(pass, weights.data());
       }
-      for (std::size_t c = 0; c < parts_.size(); ++c) {
-        sums.moments[c].add(parts_.gaussians[c], pass.chunk(), pass.of(c), work);
-      }
-      if (sums.tied) sums.tied->add(means, pass, weights.data(), work);
+      sums.add(parts_, pass, weights.data(), work);
     });
     return sums;
   }
 
-  /// A component that has no weight keeps its Gaussian.
-  void maximize(const Statistics& sums) {
-    for (std::size_t c = 0; c < parts_.size(); ++c) {
-      parts_.weights[c] = sums.moments[c].weight() / sums.weight;
-      if (parts_.weights[c] < 1e-200) parts_.weights[c] = 0;
-    }
-    if (form_.covariance == Covariance::tied) return maximize_tied(sums);
-    const std::size_t work = parts_.size() * sums.moments[0].size();
-    parallel_for(parts_.size(), choose_threads(threads_, work >> 10U),
-                 [&](std::size_t c, std::size_t /*worker*/) {
-                   if (parts_.weights[c] == 0) return;
-                   parts_.gaussians[c] =
-                       floored(new_mean(sums, c), sums.moments[c].covariance(), raised_[c]);
-                 });
-  }
+  void maximize(const GaussianSums& sums) { raised_ = update_.maximize(parts_, sums, threads_); }
 
   /// The labels are left to `label`, which only the best of several runs needs.
   GaussianMixture run(IterationMonitor monitor) {
     EmResult result = run_em(*this, monitor, threads_);
-    GaussianMixture model;
-    model.form_ = form_;
-    model.parts_ = parts_;
+    GaussianMixture model = MixtureParts::adopt(parts_, form_);
     for (double& value : result.log_likelihoods) value *= data_->unit;
     model.log_likelihoods = std::move(result.log_likelihoods);
     model.convergence = result.convergence;
-    for (std::size_t c = 0; c < raised_.size(); ++c) {
-      if (raised_[c] > 0) model.floored.push_back(static_cast<int>(c));
-    }
+    model.floored = nonzero_places(raised_);
     return model;
   }
 
   static void label(GaussianMixture& model, const MixtureData& data, Integer threads) {
-    model.labels = likeliest_components(model.parts_, data.rows, threads);
+    model.labels = likeliest_components(MixtureParts::of(model), data.rows, threads);
   }
 
   /// A collapse onto tied rows is no reason to choose a fit. This is the log-likelihood, for each
@@ -168,20 +129,12 @@ class MixtureFit {
   /// The logarithm of a responsibility that no sum in double would notice.
   static constexpr double negligible = -50;
 
-  [[nodiscard]] bool pools_at_once() const {
-    const std::size_t columns = data_->rows.columns;
-    return parts_.tied && !data_->has_holes && columns > 8 && parts_.size() < columns * columns / 4;
-  }
-
-  [[nodiscard]] GaussianMoments no_moments() const {
-    return {data_->rows.columns, parts_.gaussians[0].diagonal() || pools_at_once()};
-  }
-
   void plan() {
     parts_.tied = form_.covariance == Covariance::tied;
     raised_.assign(parts_.size(), 0);
+    update_ = {form_, data_->floor * data_->scales.spreads.cwiseAbs2(), data_->has_holes};
     blocks_ = mixture_blocks(data_->rows.count, MixturePass::work_a_row(parts_),
-                             parts_.size() * no_moments().size() +
+                             parts_.size() * update_.no_sums(parts_).moments[0].size() +
                                  static_cast<std::size_t>(parts_.gaussians[0].covariance().size()));
   }
 
@@ -195,46 +148,11 @@ class MixtureFit {
     }
   }
 
-  [[nodiscard]] Eigen::RowVectorXd new_mean(const Statistics& sums, std::size_t c) const {
-    if (parts_.weights[c] == 0) return parts_.gaussians[c].mean();
-    return parts_.gaussians[c].mean() + sums.moments[c].shift();
-  }
-
-  Gaussian floored(const Eigen::RowVectorXd& mean, Matrix<double> covariance, int& raised) const {
-    Eigen::RowVectorXd floors = data_->floor * data_->scales.spreads.cwiseAbs2();
-
-    if (form_.covariance == Covariance::spherical) {
-      covariance.setConstant(covariance.mean());
-      floors.setConstant(floors.mean());
-    }
-    raised = raise_to_floor(covariance, floors, mean);
-    return {mean, std::move(covariance), form_.missing_values};
-  }
-
-  void maximize_tied(const Statistics& sums) {
-    const Eigen::Index size = data_->scales.spreads.size();
-    Matrix<double> pooled =
-        sums.tied ? sums.tied->scatter(parts_.means()) : Matrix<double>::Zero(size, size).eval();
-    for (std::size_t c = 0; c < parts_.size(); ++c) {
-      if (parts_.weights[c] == 0) continue;
-      if (sums.tied) {
-        add_square(pooled, sums.moments[c].shift(), -parts_.weights[c]);
-      } else {
-        pooled += parts_.weights[c] * sums.moments[c].covariance();
-      }
-    }
-    Gaussian shared = floored(new_mean(sums, 0), std::move(pooled), raised_[0]);
-    for (std::size_t c = 0; c < parts_.size(); ++c) {
-      shared.move_to(new_mean(sums, c));
-      parts_.gaussians[c] = shared;
-      raised_[c] = raised_[0];
-    }
-  }
-
   const MixtureData* data_;
   Integer threads_;
   MixtureForm form_;
   Components parts_;
+  GaussianUpdate update_;
   std::span<const int> labels_;  ///< While there are any, they stand in for responsibilities.
   std::vector<int> raised_;      ///< For each component, its directions at the floor.
   Blocks blocks_;

@@ -101,13 +101,14 @@ class MixturePass {
     });
   }
 
-  /// After `weigh`, turns the values into shares of each row's weight, and writes its log density.
-  /// Shares whose logarithm is below `least` become 0.
-  void share_out(const double* weights, double least, double* log_densities) {
-    const std::size_t count = components_->size();
+  /// After `weigh`, turns the values of some components into shares of each row's weight, and
+  /// writes its log density under those. Shares whose logarithm is below `least` become 0.
+  void share_out(IndexRange components, const double* weights, double least,
+                 double* log_densities) {
+    const std::size_t count = components.size;
     const std::size_t stride = stride_;
     for_each_batch<double>(chunk_.padded_size(), [&](std::size_t row) {
-      double* const values = of(0) + row;
+      double* const values = of(components.first) + row;
       Batch best = simd::load(values);
       for (std::size_t c = 1; c < count; ++c) {
         best = xsimd::max(best, simd::load(values + c * stride));
@@ -169,7 +170,7 @@ inline std::vector<double> mixture_densities(const Components& components,
   for_each_weighed_chunk(components, source, threads, [&](MixturePass& pass) {
     const IndexRange rows = pass.chunk().rows();
     std::array<double, RowChunk::capacity> own;
-    pass.share_out(nullptr, -700, own.data());
+    pass.share_out({0, components.size()}, nullptr, -700, own.data());
     std::copy_n(own.begin(), rows.size, &densities[rows.first]);
     for (std::size_t i = 0; i < rows.size && responsibilities != nullptr; ++i) {
       double* const to = row_of(*responsibilities, rows.first + i);

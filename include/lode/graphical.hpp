@@ -1,0 +1,31 @@
+// Graphical models: hidden Markov models, Bayesian networks and Markov random fields.
+#pragma once
+
+#include <lode/graphical/annealing.hpp>
+#include <lode/graphical/bayes_net.hpp>
+#include <lode/graphical/bayes_net_fit.hpp>
+#include <lode/graphical/categorical_emission.hpp>
+#include <lode/graphical/categorical_hmm.hpp>
+#include <lode/graphical/discrete_model.hpp>
+#include <lode/graphical/emission.hpp>
+#include <lode/graphical/factor_graph.hpp>
+#include <lode/graphical/field_sampler.hpp>
+#include <lode/graphical/gaussian_emission.hpp>
+#include <lode/graphical/gaussian_hmm.hpp>
+#include <lode/graphical/graph_cuts.hpp>
+#include <lode/graphical/hmm.hpp>
+#include <lode/graphical/hmm_filter.hpp>
+#include <lode/graphical/hmm_training.hpp>
+#include <lode/graphical/independence.hpp>
+#include <lode/graphical/inference.hpp>
+#include <lode/graphical/inference_results.hpp>
+#include <lode/graphical/junction_tree.hpp>
+#include <lode/graphical/markov_chain.hpp>
+#include <lode/graphical/pairwise_field.hpp>
+#include <lode/graphical/poisson_emission.hpp>
+#include <lode/graphical/poisson_hmm.hpp>
+#include <lode/graphical/restoration.hpp>
+#include <lode/graphical/sequences.hpp>
+#include <lode/graphical/spin_models.hpp>
+#include <lode/graphical/structure_learning.hpp>
+#include <lode/graphical/variables.hpp>

@@ -1,0 +1,194 @@
+// A Bayesian network: each variable has a distribution for each joint state of its parents.
+#pragma once
+
+#include <lode/core/config.hpp>
+#include <lode/core/save.hpp>
+#include <lode/graphical/detail/distributions.hpp>
+#include <lode/graphical/discrete_model.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace lode::inline LODE_ISA {
+
+struct BayesNode {
+  std::string name = {};
+  std::vector<std::string> states = {};
+  NamesOrNumbers parents = {};
+  /// Rows end to end, each a distribution over the states. There is a row for each joint state of
+  /// the parents, with the last parent changing fastest.
+  Numbers table = {};
+};
+
+/// A row for each case and a column for each variable, holding states by number. -1 is missing.
+struct Cases {
+  Variables variables = {};
+  Matrix<int> states = {};
+};
+
+namespace detail {
+
+/// As in: the row for ("yes", "no") of "wet".
+inline std::string describe_row(const Variables& variables, std::span<const Node> family,
+                                std::size_t row) {
+  std::string states;
+  for (std::size_t i = family.size() - 1; i > 0; row /= variables.sizes()[family[--i]]) {
+    const std::string own =
+        variables.state_name(family[i - 1], row % variables.sizes()[family[i - 1]]);
+    states = concat(i > 1 ? ", " : "", excerpt(own), states);
+  }
+  return concat(states.empty() ? "the table" : concat("the row for (", states, ')'), " of ",
+                excerpt(variables.name(family.back())));
+}
+
+}  // namespace detail
+
+class BayesNet : public DiscreteModel {
+ public:
+  BayesNet() : DiscreteModel({.directed = true}) {}
+  BayesNet(std::initializer_list<BayesNode> nodes) : BayesNet(std::vector(nodes)) {}
+
+  /// The nodes come in any order. Rows that sum to within 0.02 of 1 are scaled to 1.
+  explicit BayesNet(const std::vector<BayesNode>& nodes)
+      : DiscreteModel(tables_of(nodes)), children_(nodes.size()) {
+    std::vector<std::size_t> waiting(nodes.size());
+    for (Node child = 0; child < nodes.size(); ++child) {
+      for (const Node parent : parents(child)) children_[parent].push_back(child);
+      waiting[child] = parents(child).size();
+      if (waiting[child] == 0) order_.push_back(child);
+    }
+    for (std::size_t i = 0; i < order_.size(); ++i) {
+      for (const Node child : children_[order_[i]]) {
+        if (--waiting[child] == 0) order_.push_back(child);
+      }
+    }
+    if (order_.size() < nodes.size()) refuse_cycle(waiting);
+  }
+
+  [[nodiscard]] std::span<const Node> parents(const NameOrNumber& variable) const {
+    const std::span<const Node> family = factor_variables(variables().index(variable));
+    return family.first(family.size() - 1);
+  }
+  [[nodiscard]] std::span<const Node> children(const NameOrNumber& variable) const {
+    return children_[variables().index(variable)];
+  }
+  /// Every variable, after its parents.
+  [[nodiscard]] const std::vector<Node>& topological_order() const { return order_; }
+
+  [[nodiscard]] BayesNode node(const NameOrNumber& variable) const {
+    auto [name, states] = variables()[variable];
+    return {std::move(name), std::move(states), parents(variable),
+            factor_values(variables().index(variable))};
+  }
+
+  /// One entry of a table. `given` has the state of each parent, in any order.
+  [[nodiscard]] double probability(const NameOrNumber& variable, const NameOrNumber& state,
+                                   const Evidence& given = {}) const {
+    std::vector<int> states(variable_count(), -1);
+    for (const Finding& finding : given) {
+      if (!finding.state) continue;
+      states[variables().index(finding.variable)] =
+          static_cast<int>(variables().state_index(finding.variable, *finding.state));
+    }
+    if (given.size() != parents(variable).size() ||
+        std::ranges::any_of(parents(variable), [&](Node parent) { return states[parent] < 0; })) {
+      detail::fail(detail::excerpt(variables().name(variable)), " has ", parents(variable).size(),
+                   " parents; expected a state for each of those and no other");
+    }
+    const Node own = variables().index(variable);
+    states[own] = static_cast<int>(variables().state_index(own, state));
+    return at(own).values[detail::entry_at(at(own).scope, states.data(), variables().sizes())];
+  }
+
+  [[nodiscard]] std::size_t parameter_count() const {
+    std::size_t count = 0;
+    for (Node v = 0; v < variable_count(); ++v) {
+      count += at(v).values.size() - at(v).values.size() / variables().sizes()[v];
+    }
+    return count;
+  }
+
+  [[nodiscard]] Cases sample(Integer count, Seed seed = 0) const {
+    const std::size_t rows = detail::checked("count", count, 0);
+    detail::require_memory("the sample", 4 * static_cast<double>(rows * variable_count()));
+    Cases drawn{variables(), Matrix<int>::Zero(count, detail::signed_size(variable_count()))};
+    const detail::StateCounts sizes = variables().sizes();
+    Random random(seed);
+    for (std::size_t i = 0; i < rows; ++i) {
+      int* const states = detail::row_of(drawn.states, i);
+      for (const Node v : order_) {
+        const detail::FactorTable& table = tables()->factors[v];
+        const double* const row = &table.values[detail::entry_at(table.scope, states, sizes)];
+        states[v] = static_cast<int>(detail::draw_index({row, sizes[v]}, random));
+      }
+    }
+    return drawn;
+  }
+
+  static SavedType saved_type() { return {.kind = "bayes-net"}; }
+
+  void write(ByteWriter& out) const {
+    variables().write(out);
+    for (Node v = 0; v < variable_count(); ++v) {
+      out.put_counted(parents(v));
+      out.put_counted(factor_values(v));
+    }
+  }
+
+  static BayesNet read(ByteReader& in, std::uint16_t /*version*/) {
+    const Variables variables = Variables::read(in);
+    std::vector<BayesNode> nodes(variables.size());
+    for (Node v = 0; v < nodes.size(); ++v) {
+      nodes[v] = {variables.name(v), variables[v].states, in.get_counted<Node>(),
+                  in.get_counted<double>()};
+    }
+    return BayesNet(nodes);
+  }
+
+ private:
+  static detail::ModelTables tables_of(const std::vector<BayesNode>& nodes) {
+    std::vector<Variable> named;
+    named.reserve(nodes.size());
+    for (const BayesNode& node : nodes) named.push_back({node.name, node.states});
+    detail::ModelTables tables{named, {}, true};
+    for (Node v = 0; v < nodes.size(); ++v) {
+      const std::string shown = detail::excerpt(nodes[v].name);
+      NamesOrNumbers family = nodes[v].parents;
+      family.emplace_back(v);
+      detail::FactorTable table = detail::checked_table(
+          detail::naming_source("the family of " + shown,
+                                [&] { return tables.variables.indices(family); }),
+          nodes[v].table, tables.variables.sizes(), [&] { return "the table of " + shown; });
+      const std::size_t size = nodes[v].states.size();
+      for (std::size_t row = 0; row < table.values.size() / size; ++row) {
+        detail::make_distribution({&table.values[row * size], size}, [&] {
+          return detail::describe_row(tables.variables, table.scope, row);
+        });
+      }
+      tables.factors.push_back(std::move(table));
+    }
+    return tables;
+  }
+
+  /// Climbing through parents that are still waiting must end up on a cycle.
+  [[noreturn]] void refuse_cycle(const std::vector<std::size_t>& waiting) const {
+    auto stuck = static_cast<Node>(std::ranges::max_element(waiting) - waiting.begin());
+    for (std::size_t step = 0; step < waiting.size(); ++step) {
+      stuck =
+          *std::ranges::find_if(parents(stuck), [&](Node parent) { return waiting[parent] > 0; });
+    }
+    detail::fail(detail::excerpt(variables().name(stuck)),
+                 " is its own ancestor; expected a network with no cycle");
+  }
+
+  std::vector<std::vector<Node>> children_;
+  std::vector<Node> order_;
+};
+
+}  // namespace lode::inline LODE_ISA

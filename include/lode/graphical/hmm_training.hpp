@@ -1,0 +1,128 @@
+// Baum-Welch training of a hidden Markov model with any emission, from the caller's start.
+//
+// An iteration costs O(steps states^2), and never lowers the likelihood, or with pseudocounts the
+// likelihood times their prior. The fitting calls of each built-in emission stand on this.
+#pragma once
+
+#include <lode/core/config.hpp>
+#include <lode/graphical/detail/baum_welch.hpp>
+#include <lode/graphical/hmm.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <utility>
+#include <vector>
+
+namespace lode::inline LODE_ISA {
+
+struct HmmStepOptions {
+  Frozen frozen = {};
+  double pseudocount = 0;  ///< Added to the count of whatever has a probability above 0.
+  KnownStates labels = {};
+  Integer max_iterations = 500;
+  double tolerance = 1e-6;  ///< On the gain in log-likelihood for each step.
+  Integer threads = 0;
+  ProgressCallback progress = {};
+};
+
+namespace detail {
+
+inline void check_labels(const KnownStates& labels, const std::vector<std::size_t>& ends,
+                         std::size_t states) {
+  if (ends.empty() || ends.back() == 0) fail("the sequences are empty; expected at least one step");
+  if (labels.ends.empty()) return;
+  if (labels.ends != ends || labels.dimensions != 1) {
+    fail("labels has ", labels.values.size(), " entries in ", labels.ends.size(),
+         " sequences; expected one for each step, in the shape of the ", ends.size(),
+         " sequences of ", ends.back(), " steps");
+  }
+  for (const int label : labels.values) checked("a label", label, -1, Integer(states) - 1);
+}
+
+/// Numbers the states of a fresh emission as the labels do, by one step on the labelled data.
+template <TrainableEmission Emitter>
+void align_with_labels(Emitter& emission, const Observations<typename Emitter::Value>& data,
+                       const KnownStates& labels) {
+  if (std::ranges::none_of(labels.values, [](int label) { return label >= 0; })) return;
+  auto sums = emission.statistics();
+  const std::size_t states = emission.states();
+  const Blocks parts{data.steps(), cached_steps(states)};
+  for (std::size_t p = 0; p < parts.count(); ++p) {
+    std::vector<double> weights(parts[p].size * states);
+    for (std::size_t t = 0; t < parts[p].size; ++t) {
+      const int label = labels.values[parts[p].first + t];
+      if (label >= 0) weights[t * states + static_cast<std::size_t>(label)] = 1;
+    }
+    emission.collect(data.values_at(parts[p]),
+                     state_table(weights.data(), parts[p].size, states, states), sums);
+  }
+  emission.maximize(sums, {.pseudocount = 0.5, .frozen = {.covariances = true}});
+}
+
+/// Enough steps to find a start in: all of them, or a sample.
+inline Matrix<double> some_steps(const Observations<double>& data, Integer groups, Random& random) {
+  const std::size_t count = std::min(
+      data.steps(), static_cast<std::size_t>(std::max<std::int64_t>(1000 * groups, 20'000)));
+  Matrix<double> rows(count, data.dimensions);
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t step = count == data.steps() ? i : random.below(data.steps());
+    std::ranges::copy(data.values_at({step, 1}), row_of(rows, i));
+  }
+  return rows;
+}
+
+/// Even restarts begin with states that last, and odd ones with no such leaning.
+template <Emission Emitter>
+Hmm<Emitter> first_hmm(Emitter emission, std::size_t restart, Random& random) {
+  const std::size_t states = emission.states();
+  Matrix<double> transitions(states, states);
+  for (std::size_t i = 0; i < states; ++i) {
+    const std::span<double> row = span_of_row(transitions, i);
+    for (double& entry : row) entry = 0.5 + random.uniform();
+    if (restart % 2 == 0) row[i] = sum_of(row);
+    divide_by_sum(row);
+  }
+  return {std::vector(states, 1 / static_cast<double>(states)), transitions, std::move(emission)};
+}
+
+/// The likeliest of the runs that start from the emissions `make(random)`.
+template <class Value, class Options, class Make>
+auto best_hmm(const Observations<Value>& data, const Options& options, const Make& make) {
+  const std::size_t states = checked("states", options.states, 1, most_hidden_states);
+  check_labels(options.labels, data.ends, states);
+  require_memory("the transitions", 200 * static_cast<double>(states * states));
+  const EmissionUpdate update{checked_non_negative("pseudocount", options.pseudocount)};
+  const auto run = [&](std::size_t restart) {
+    const IterationMonitor monitor(options, static_cast<int>(restart));
+    Random random(options.seed, restart);
+    Hmm model = BaumWelch(first_hmm(make(random), restart, random), data, options.labels.values,
+                          update, options.threads)
+                    .run(monitor);
+    const double merit = model.log_likelihoods.back();
+    return Scored<decltype(model)>{std::move(model), merit};
+  };
+  return best_of_runs(checked("restarts", options.restarts, 1), run).model;
+}
+
+}  // namespace detail
+
+/// Zeros in the start stay zero. This also resumes a fit that hit its cap.
+template <Sequences Given, TrainableEmission Emitter>
+Hmm<Emitter> fit_hmm_from(const Given& sequences, const Hmm<Emitter>& start,
+                          const HmmStepOptions& options = {}) {
+  using namespace detail;
+  const Observations<typename Emitter::Value> data(sequences);
+  check_labels(options.labels, data.ends,
+               checked("the number of states", Integer(start.states()), 1));
+  const IterationMonitor monitor(options);
+  Emitter emission = start.emission();
+  data.check(emission);
+  if constexpr (requires { emission.prepare(data.values); }) emission.prepare(data.values);
+  return BaumWelch(Hmm(start.start(), start.transitions(), std::move(emission)), data,
+                   options.labels.values,
+                   {checked_non_negative("pseudocount", options.pseudocount), options.frozen},
+                   options.threads)
+      .run(monitor);
+}
+
+}  // namespace lode::inline LODE_ISA
