@@ -14,7 +14,7 @@ target_link_libraries(lode_program_common PUBLIC lode_strict ${fmt} PRIVATE ${cl
 set_source_files_properties(programs/common/command.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 add_custom_target(lode-programs)
-foreach(family sketch cluster graph learn)
+foreach(family sketch cluster graph learn infer)
   file(GLOB sources CONFIGURE_DEPENDS programs/${family}/*.cpp)
   add_executable(lode-${family} ${sources})
   target_link_libraries(lode-${family} PRIVATE lode_program_common)

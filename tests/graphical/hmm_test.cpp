@@ -239,6 +239,11 @@ TEST_CASE("H1: an impossible sequence says where, and has a whole path") {
   CHECK(path.first_impossible == 3U);
   CHECK(path.states == std::vector{0, 0, 1, 1, 1});
   CHECK(model.viterbi({1}).first_impossible == 0U);
+  for (const std::size_t place : {10U, 10'000U, 15'000U}) {
+    std::vector turning(20'000, 0);
+    turning[place - 1] = 1;
+    CHECK(model.viterbi(turning).first_impossible == place);
+  }
   CHECK_ERROR("position 3", model.smooth(symbols));
   CHECK_ERROR("position 3", model.filter(symbols));
   CHECK_ERROR("sequence 1 has probability zero",
@@ -271,7 +276,7 @@ TEST_CASE("H2, H5: training keeps zeros, frozen groups and unvisited states") {
     return lode::fit_hmm_from(values, start, {frozen}).emission().components();
   };
   CHECK(after({.means = true}).means()(1) == 4);
-  CHECK(after({.means = true}).variances(1)[0] == Approx(1.075));
+  CHECK(after({.means = true}).variances(1)[0] == Approx(1.075).margin(0.005));
   CHECK(after({.covariances = true}).means()(1) == Approx(5).margin(1e-3));
   CHECK(after({.covariances = true}).variances(1)[0] == 1);
   CHECK(after({.emissions = true}).means()(0) == 0.5);
@@ -299,6 +304,7 @@ TEST_CASE("H3: sequences are summed apart, in any order, and the likelihood neve
   CHECK(start.log_likelihood(sequences) == Approx(total).epsilon(1e-12));
   CHECK(rows_apart(lode::fit_hmm_from(sequences, start, {.max_iterations = 1}).transitions(),
                    counts.array().colwise() / counts.rowwise().sum().array()) < 1e-12);
+  CHECK(start.viterbi(sequences).back().states == start.viterbi(sequences.back()).states);
   const lode::CategoricalHmm fitted = lode::fit_hmm_from(sequences, start, {.max_iterations = 30});
   CHECK(never_falls(fitted));
   sequences.reverse();

@@ -136,20 +136,9 @@ PointOptions options_for_new_rows(const ClusterOptions& options, const std::stri
   return reading;
 }
 
-std::string plot_title(const std::string& source, const std::string& what) {
-  return fmt::format("{}: {}", std::filesystem::path(source).filename().string(), what);
-}
-
 void describe_shape(double rows, Eigen::Index columns, Report& report) {
   report.line(fmt::format("data: {} x {}", with_commas(rows), columns));
   report.set("rows", static_cast<std::uint64_t>(rows));
-}
-
-void describe_convergence(const lode::Convergence& convergence, Report& report) {
-  report.line(fmt::format("iterations: {} ({})", convergence.iterations,
-                          convergence.converged ? "converged" : "stopped at the limit"));
-  report.set("iterations", static_cast<std::uint64_t>(convergence.iterations));
-  report.set("converged", convergence.converged);
 }
 
 void note_few_distinct(const std::string& source, std::int64_t found, std::int64_t wanted,

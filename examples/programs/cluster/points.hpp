@@ -1,12 +1,12 @@
 // A whole table in memory, and what the subcommands that need one have in common.
 #pragma once
 
-#include <lode/core/convergence.hpp>
 #include <lode/core/file.hpp>
 #include <lode/linalg/matrix.hpp>
 #include <lode/linalg/metric.hpp>
 
 #include "cluster/clustering.hpp"
+#include "common/plot.hpp"
 
 #include <string>
 #include <vector>
@@ -65,9 +65,8 @@ class Points {
 /// The options with which to read new rows for a saved model.
 PointOptions options_for_new_rows(const ClusterOptions& options, const std::string& path);
 
-std::string plot_title(const std::string& source, const std::string& what);
 void describe_shape(double rows, Eigen::Index columns, Report& report);
-void describe_convergence(const lode::Convergence& convergence, Report& report);
+
 void note_few_distinct(const std::string& source, std::int64_t found, std::int64_t wanted,
                        Report& report);
 

@@ -47,6 +47,7 @@ std::string with_flag(const std::string& message) {
       {"choose the columns", "--columns"},
       {"choose the label", "--label"},
       {"allow extra columns", "--ignore-extra"},
+      {"method loopy or gibbs", "--method, --max-entries"},
       {"saved hasher", "--hasher"}};
   for (const auto& [remedy, flag] : flags) {
     if (message.find(remedy) != std::string::npos) return fmt::format("{} ({})", message, flag);
@@ -64,6 +65,10 @@ Command Command::add_subcommand(const std::string& name, const std::string& summ
   command.app_->footer("Example:\n  " + example)->callback(std::move(run));
   command.flag("--json", common.json, "Print the summary as JSON");
   return command;
+}
+
+Command Command::group(const std::string& name, const std::string& summary) {
+  return Command(*app_->add_subcommand(name, summary)->require_subcommand(1));
 }
 
 void Command::inputs(const std::string& name, int least, int most, const std::string& help) {

@@ -44,6 +44,9 @@ class Command {
             *options};
   }
 
+  /// A word that leads to subcommands of its own.
+  Command group(const std::string& name, const std::string& summary);
+
   /// The files to read. If `most` is -1 there may be any number.
   void inputs(const std::string& name, int least, int most, const std::string& help);
   void option(const std::string& names, Value value, const std::string& help);

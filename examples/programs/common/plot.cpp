@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <filesystem>
 
 namespace programs {
 namespace {
@@ -168,6 +169,10 @@ void write_svg(const BandPlot& plot, std::ostream& out) {
                      pixel_list(outline, x, y), palette[0])
       << fmt::format("<polyline points='{}' fill='none' stroke='{}' stroke-width='2'/>\n</svg>\n",
                      pixel_list(plot.curve, x, y), palette[0]);
+}
+
+std::string plot_title(const std::string& source, const std::string& what) {
+  return fmt::format("{}: {}", std::filesystem::path(source).filename().string(), what);
 }
 
 void write_svg(const BarPlot& plot, std::ostream& out) {

@@ -86,6 +86,31 @@ struct RegionPlot {
   std::vector<PlotPoint> cells = {};  ///< Their centres, row by row, evenly spaced.
 };
 
+/// Pictures of one size, side by side.
+struct ImagePlot {
+  struct Picture {
+    std::string caption;
+    std::vector<double> greys;  ///< Row by row, from 0 for black to 1 for white.
+  };
+
+  std::string title;
+  std::size_t columns = 0;
+  std::vector<Picture> pictures = {};
+};
+
+/// Values along a sequence, over a background in the colour of each step's group.
+struct PathPlot {
+  std::string title;
+  std::string y_label;
+  std::vector<std::string> groups = {};
+  std::vector<int> path = {};
+  std::vector<double> values = {};  ///< May be empty, or hold NaN.
+};
+
+std::string plot_title(const std::string& source, const std::string& what);
+
+void write_svg(const ImagePlot& plot, std::ostream& out);
+void write_svg(const PathPlot& plot, std::ostream& out);
 void write_svg(const RegionPlot& plot, std::ostream& out);
 /// Several plots go two to a row.
 void write_svg(const std::vector<LinePlot>& plots, std::ostream& out);

@@ -63,6 +63,13 @@ void write_csv(const Report::Records& records, std::ostream& out) {
   }
 }
 
+void describe_convergence(const lode::Convergence& convergence, Report& report) {
+  report.line(fmt::format("iterations: {} ({})", convergence.iterations,
+                          convergence.converged ? "converged" : "stopped at the limit"));
+  report.set("iterations", static_cast<std::uint64_t>(convergence.iterations));
+  report.set("converged", convergence.converged);
+}
+
 std::string describe_measure(const lode::Estimate& measure, double confidence) {
   return fmt::format("{:.6g} ({:g}% bounds: {:.6g} to {:.6g})", measure.value, 100 * confidence,
                      measure.lower, measure.upper);

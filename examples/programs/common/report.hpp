@@ -1,6 +1,7 @@
 // A command's summary, printed for people or as JSON.
 #pragma once
 
+#include <lode/core/convergence.hpp>
 #include <lode/core/estimate.hpp>
 
 #include "common/command.hpp"
@@ -49,6 +50,8 @@ class Report {
 std::string csv_cell(const std::string& text);
 
 void write_csv(const Report::Records& records, std::ostream& out);
+
+void describe_convergence(const lode::Convergence& convergence, Report& report);
 
 /// A measure and its bounds, as in "0.25 (95% bounds: 0.2 to 0.31)".
 std::string describe_measure(const lode::Estimate& measure, double confidence);

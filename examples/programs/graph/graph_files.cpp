@@ -59,7 +59,7 @@ void describe_graph(const lode::Graph& graph, Report& report) {
       graph.is_directed() ? "directed" : "undirected"));
 }
 
-void describe_convergence(const lode::Convergence& convergence, Report& report) {
+void describe_residual(const lode::Convergence& convergence, Report& report) {
   report.set("iterations", static_cast<std::uint64_t>(convergence.iterations));
   report.set("converged", convergence.converged);
   report.set("residual", convergence.residual);

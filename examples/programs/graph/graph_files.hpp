@@ -30,7 +30,7 @@ struct GraphInput : CommonOptions {
 };
 
 void describe_graph(const lode::Graph& graph, Report& report);
-void describe_convergence(const lode::Convergence& convergence, Report& report);
+void describe_residual(const lode::Convergence& convergence, Report& report);
 
 /// In the format that the name ends in, and otherwise as an edge list.
 void write_graph(const lode::Graph& graph, const std::string& path);

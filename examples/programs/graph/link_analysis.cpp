@@ -51,7 +51,7 @@ void run_pagerank(const Options& options) {
                                   .tolerance = options.tolerance,
                                   .threads = options.threads,
                                   .progress = iteration_status("PageRank")});
-  describe_convergence(rank.convergence, report);
+  describe_residual(rank.convergence, report);
   report.line(fmt::format("PageRank after {} sweeps, with errors that sum to at most {:.2g}:",
                           rank.convergence.iterations, rank.convergence.residual));
   const NodeTable table{"node", file.names, {{"score", rank.scores}}};
@@ -70,7 +70,7 @@ void run_hits(const Options& options) {
                                                   .tolerance = options.tolerance,
                                                   .threads = options.threads,
                                                   .progress = iteration_status("HITS")});
-  describe_convergence(hits.convergence, report);
+  describe_residual(hits.convergence, report);
   const auto show = [&](const std::string& key, const std::string& heading,
                         std::span<const double> scores) {
     Report::Records top =

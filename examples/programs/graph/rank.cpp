@@ -87,7 +87,7 @@ void run(const Options& options) {
   report.set("components", std::uint64_t{pieces.count()});
   report.line(fmt::format("{} items, of which {} pairs are compared", ranked.names.size(),
                           ranking.pairs.size()));
-  describe_convergence(ranking.convergence, report);
+  describe_residual(ranking.convergence, report);
   if (pieces.count() > 1) {
     report.line(fmt::format(
         "They form {} groups whose scores cannot be compared. The largest, of {}, is shown",

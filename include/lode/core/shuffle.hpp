@@ -85,6 +85,16 @@ template <class T>
   return spread(batch, Minimum());
 }
 
+/// Stores the low bits of each lane, which GCC 12 would otherwise convert one by one.
+template <std::unsigned_integral To>
+[[gnu::always_inline]] inline void store_low_bits(To* to, Batch<std::uint64_t> batch) {
+  const auto low = [parts = std::bit_cast<Builtin<To>>(batch)]<std::size_t... Lane>(
+                       std::index_sequence<Lane...>) {
+    return __builtin_shufflevector(parts, parts, (Lane * 8 / sizeof(To) % lanes<To>)...);
+  }(std::make_index_sequence<lanes<To>>{});
+  std::memcpy(to, &low, lanes<std::uint64_t> * sizeof(To));
+}
+
 /// Compares lane i with lane i ^ `Partner`, and leaves the smaller of each pair in the lower lane.
 template <std::size_t Partner, class T>
 [[gnu::always_inline]] inline Batch<T> order_lanes(Batch<T> batch) {

@@ -1,21 +1,28 @@
 // The maximum flow between two nodes, and the minimum cut that equals it. Weights are capacities.
 //
-// The cut comes from the pseudoflow algorithm. A second run returns the excesses to the source,
-// which leaves a flow. A capacity far above the cut is lowered first, since rounding at its size
-// would swamp the flows that matter.
+// The cut comes from search forests or, where those are slow, the pseudoflow algorithm, so the cost
+// is O(n m log n) at worst. A second run returns any stranded excess to the source. A capacity far
+// above the cut is lowered first, since rounding at its size would swamp the flows that matter.
 #pragma once
 
 #include <lode/core/config.hpp>
-#include <lode/graph/detail/pseudoflow.hpp>
+#include <lode/core/magnitude.hpp>
+#include <lode/graph/detail/cut_solver.hpp>
 #include <lode/graph/graph.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <numeric>
+#include <span>
 #include <utility>
 #include <vector>
 
 namespace lode::inline LODE_ISA {
+
+struct FlowOptions {
+  Integer threads = 0;
+};
 
 struct MinimumCut {
   double value = 0;
@@ -32,16 +39,17 @@ namespace detail {
 
 class FlowProblem {
  public:
-  FlowProblem(const Graph& graph, Integer source, Integer sink)
+  FlowProblem(const Graph& graph, Integer source, Integer sink, Integer threads)
       : graph_(&graph),
         out_(&GraphRows::out(graph)),
         in_(&GraphRows::in(graph)),
         source_(checked_node("source", source, graph)),
         sink_(checked_node("sink", sink, graph)),
-        solver_(network()) {
+        threads_(threads),
+        solver_(network(), threads) {
     while (cut() > 0 && std::min(largest_, ceiling_) > 1e4 * found_.value) {
       ceiling_ = 2 * found_.value;
-      solver_ = network();
+      solver_.network = network();
     }
   }
 
@@ -56,14 +64,15 @@ class FlowProblem {
     }
     std::vector<double> sent = terminal_capacities(*out_, source_);
     std::vector<double> taken = terminal_capacities(*in_, sink_);
-    for (Node v = 0; v < solver_.size(); ++v) {
-      const double left = solver_.excess(v);
+    Buffer<double>& excess = solver_.network.excess;
+    for (Node v = 0; v < excess.size(); ++v) {
+      const double left = excess[v];
       taken[v] += std::min(left, 0.0);
-      solver_.excess(v) = std::max(left, 0.0) - sent[v];
+      excess[v] = std::max(left, 0.0) - sent[v];
     }
-    solver_.solve();
-    for (Node v = 0; v < solver_.size(); ++v) sent[v] = std::max(-solver_.excess(v), 0.0);
-    for (Node v = 0; v < solver_.size(); ++v) share_out(v, sent, taken, all.flows);
+    if (std::ranges::max(excess) > 0) solver_.solve();
+    for (Node v = 0; v < excess.size(); ++v) sent[v] = std::max(-excess[v], 0.0);
+    for (Node v = 0; v < excess.size(); ++v) share_out(v, sent, taken, all.flows);
     return all;
   }
 
@@ -83,58 +92,77 @@ class FlowProblem {
   }
 
   /// One pair of arcs for each pair of inner nodes that are joined in any way.
-  Pseudoflow network() {
+  [[nodiscard]] FlowNetwork network() const {
     if (source_ == sink_) fail("source and sink are both ", source_, "; expected two nodes");
-    const std::size_t most =
-        checked("the number of arcs", Integer(out_->arcs()), 0) * (graph_->is_directed() ? 2 : 1);
-    require_memory("the flow", 16 * static_cast<double>(most + 4 * out_->nodes()));
-    Buffer<std::uint32_t> offsets(out_->nodes() + 1);
-    Buffer<Pseudoflow::Arc> arcs(most);
-    std::uint32_t count = offsets[0] = 0;
-    for (Node v = 0; v < out_->nodes(); offsets[++v] = count) {
-      std::size_t a = out_->offsets[v];
-      std::size_t b = in_->offsets[v];
-      const auto next_of = [v](const Adjacency& rows, std::size_t arc) {
-        return arc < rows.offsets[v + 1] ? rows.targets[arc] : no_node;
+    const auto room = [&](std::size_t v) {
+      return out_->offsets[v] + (graph_->is_directed() ? in_->offsets[v] : 0);
+    };
+    FlowNetwork network(out_->nodes(), threads_, room, [&](Node v, auto add) {
+      if (is_terminal(v)) return;
+      const std::span<const Node> incoming =
+          graph_->is_directed() ? in_->row(v) : std::span<const Node>();
+      auto tail = incoming.begin();
+      Node latest = v;
+      const auto add_once = [&](Node head, double total) {
+        if (std::exchange(latest, head) != head && head != v && !is_terminal(head)) {
+          add(head, total);
+        }
       };
-      for (Node head = 0;
-           !is_terminal(v) && (head = std::min(next_of(*out_, a), next_of(*in_, b))) != no_node;) {
-        double total = 0;
-        while (next_of(*out_, a) == head) total += capacity(*out_, a++);
-        while (next_of(*in_, b) == head) ++b;
-        if (head != v && !is_terminal(head)) arcs[count++] = {head, 0, total};
+      const std::size_t end = out_->offsets[v + 1];
+      for (std::size_t arc = out_->offsets[v]; arc < end;) {
+        const Node head = out_->targets[arc];
+        for (; tail != incoming.end() && *tail <= head; ++tail) {
+          if (*tail < head) add_once(*tail, 0);
+        }
+        double total = capacity(*out_, arc++);
+        while (arc < end && out_->targets[arc] == head) total += capacity(*out_, arc++);
+        add_once(head, total);
       }
-    }
-    arcs.resize(count);
-    Pseudoflow solver(std::move(offsets), std::move(arcs));
+      for (; tail != incoming.end(); ++tail) add_once(*tail, 0);
+    });
     out_->for_each_arc(
-        source_, [&](Node v, double weight) { solver.excess(v) += std::min(weight, ceiling_); });
+        source_, [&](Node v, double weight) { network.excess[v] += std::min(weight, ceiling_); });
     in_->for_each_arc(
-        sink_, [&](Node v, double weight) { solver.excess(v) -= std::min(weight, ceiling_); });
-    solver.excess(source_) = 0;
-    solver.excess(sink_) = -1;
-    return solver;
+        sink_, [&](Node v, double weight) { network.excess[v] -= std::min(weight, ceiling_); });
+    network.excess[source_] = 0;
+    network.excess[sink_] = -1;
+    return network;
   }
 
   double cut() {
     solver_.solve();
-    found_ = {0, std::vector<bool>(solver_.size())};
-    for (Node v = 0; v < solver_.size(); ++v) {
-      if (!solver_.on_source_side(v)) continue;
-      found_.source_side[v] = true;
-      out_->for_each_arc(v, [&](Node head, double weight) {
-        found_.value += solver_.on_source_side(head) ? 0 : weight;
-      });
-    }
-    if (!out_->weights.empty()) largest_ = simd::extreme_of<double>(out_->weights, simd::Maximum());
-    return found_.value;
+    const Blocks blocks = flow_blocks(out_->nodes());
+    std::vector<double> values(blocks.count());
+    std::vector<double> heaviest(blocks.count());
+    found_.source_side.resize(out_->nodes());
+    // Blocks start on whole words of those bits.
+    parallel_for(blocks.count(), choose_threads(threads_, blocks.count()),
+                 [&](std::size_t b, std::size_t /*worker*/) {
+                   double value = 0;
+                   for (auto v = static_cast<Node>(blocks[b].first); v < blocks[b].end(); ++v) {
+                     const bool inside = solver_.on_source_side(v);
+                     found_.source_side[v] = inside;
+                     if (!inside) continue;
+                     out_->for_each_arc(v, [&](Node head, double weight) {
+                       value += weight * (solver_.on_source_side(head) ? 0 : 1);
+                     });
+                   }
+                   values[b] = value;
+                   const std::size_t first = out_->offsets[blocks[b].first];
+                   if (out_->weighted) {
+                     heaviest[b] = largest_magnitude<double>(
+                         {out_->weights.data() + first, out_->offsets[blocks[b].end()] - first});
+                   }
+                 });
+    largest_ = std::ranges::max(heaviest);
+    return found_.value = std::accumulate(values.begin(), values.end(), 0.0);
   }
 
   /// Appends the flows of the edges that start at a node. Repeated edges fill in turn.
   void share_out(Node v, std::vector<double>& sent, std::vector<double>& taken,
                  std::vector<double>& flows) {
     const bool directed = graph_->is_directed();
-    const Pseudoflow::Arc* inner = solver_.arcs(v).data();
+    const FlowArc* inner = solver_.network.arcs_of(v).data();
     const std::size_t end = out_->offsets[v + 1];
     for (std::size_t first = out_->offsets[v], last = first; first < end; first = last) {
       const Node head = out_->targets[first];
@@ -170,18 +198,21 @@ class FlowProblem {
   Node sink_;
   double ceiling_ = largest_value;
   double largest_ = 1;
-  Pseudoflow solver_;
+  Integer threads_;
+  CutSolver solver_;
   MinimumCut found_;
 };
 
 }  // namespace detail
 
-inline MinimumCut minimum_cut(const Graph& graph, Integer source, Integer sink) {
-  return detail::FlowProblem(graph, source, sink).minimum_cut();
+inline MinimumCut minimum_cut(const Graph& graph, Integer source, Integer sink,
+                              const FlowOptions& options = {}) {
+  return detail::FlowProblem(graph, source, sink, options.threads).minimum_cut();
 }
 
-inline MaximumFlow maximum_flow(const Graph& graph, Integer source, Integer sink) {
-  return detail::FlowProblem(graph, source, sink).maximum_flow();
+inline MaximumFlow maximum_flow(const Graph& graph, Integer source, Integer sink,
+                                const FlowOptions& options = {}) {
+  return detail::FlowProblem(graph, source, sink, options.threads).maximum_flow();
 }
 
 }  // namespace lode::inline LODE_ISA

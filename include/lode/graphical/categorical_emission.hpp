@@ -11,8 +11,21 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 namespace lode::inline LODE_ISA {
+
+namespace detail {
+
+inline void check_symbols(std::span<const int> values, std::size_t symbols) {
+  unsigned largest = 0;
+  for (const int symbol : values) largest = std::max(largest, static_cast<unsigned>(symbol));
+  for (std::size_t t = 0; t < values.size() && largest >= symbols; ++t) {
+    checked(concat("the symbol at position ", t), values[t], 0, Integer(symbols) - 1);
+  }
+}
+
+}  // namespace detail
 
 class CategoricalEmission {
  public:
@@ -20,7 +33,8 @@ class CategoricalEmission {
 
   CategoricalEmission() = default;
   /// A row for each state and a column for each symbol.
-  explicit CategoricalEmission(const NumberRows& probabilities) : probabilities_(probabilities) {
+  explicit CategoricalEmission(NumberRows probabilities)
+      : probabilities_(std::move(probabilities)) {
     for (std::size_t state = 0; state < states(); ++state) {
       detail::make_distribution(detail::span_of_row(probabilities_, state),
                                 [&] { return detail::concat("row ", state, " of the emissions"); });
@@ -40,14 +54,7 @@ class CategoricalEmission {
   /// What a filter predicts from: here, the probability of each symbol.
   [[nodiscard]] const Matrix<double>& expectations() const { return probabilities_; }
 
-  void check(std::span<const int> values) const {
-    unsigned largest = 0;
-    for (const int symbol : values) largest = std::max(largest, static_cast<unsigned>(symbol));
-    for (std::size_t t = 0; t < values.size() && largest >= symbols(); ++t) {
-      detail::checked(detail::concat("the symbol at position ", t), values[t], 0,
-                      probabilities_.cols() - 1);
-    }
-  }
+  void check(std::span<const int> values) const { detail::check_symbols(values, symbols()); }
 
   void log_probabilities(std::span<const int> values, StateTable to) const {
     for (Eigen::Index t = 0; t < to.rows(); ++t) {

@@ -80,7 +80,7 @@ inline GaussianHmm fit_rows(const Observations<double>& data, const GaussianHmmO
   data.check_each([&](std::span<const double> values) {
     check_gaussian_steps(values, data.dimensions, options.missing_values);
   });
-  return best_hmm(data, options, [&](Random& random) {
+  return best_hmm(data, options, [&](std::size_t restart, Random& random) {
     const auto states = static_cast<std::size_t>(options.states);
     const auto split = [&](const GaussianMixture& parents, std::size_t parts) {
       GaussianEmission emission =
@@ -91,12 +91,14 @@ inline GaussianHmm fit_rows(const Observations<double>& data, const GaussianHmmO
     GaussianEmission single =
         split(pooled_clusters(some_steps(data, options.states, random), options, random), 1);
     align_with_labels(single, data, options.labels);
-    if (each == 1) return single;
+    GaussianHmm start = first_hmm(std::move(single), restart % 2 == 0, random);
+    if (each == 1) return start;
     const HmmStepOptions briefly{.max_iterations = 20, .tolerance = 1e-3};
-    const GaussianHmm rough = BaumWelch(first_hmm(std::move(single), 0, random), data,
-                                        options.labels.values, {.pseudocount = 1}, options.threads)
+    const GaussianHmm rough = BaumWelch(std::move(start), data, options.labels.values,
+                                        {.pseudocount = 1}, options.threads)
                                   .run(IterationMonitor(briefly));
-    return split(rough.emission().components(), each);
+    return GaussianHmm(rough.start(), rough.transitions(),
+                       split(rough.emission().components(), each));
   });
 }
 

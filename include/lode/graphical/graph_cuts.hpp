@@ -8,7 +8,7 @@
 
 #include <lode/core/config.hpp>
 #include <lode/core/convergence.hpp>
-#include <lode/graph/detail/pseudoflow.hpp>
+#include <lode/graph/detail/cut_solver.hpp>
 #include <lode/graphical/pairwise_field.hpp>
 
 #include <algorithm>
@@ -25,6 +25,7 @@ struct ExpansionOptions {
   Integers start = {};          ///< A label for each node. Empty: its cheapest.
   Integer max_iterations = 50;  ///< Rounds through all the labels.
   double tolerance = 1e-12;     ///< On a round's gain in energy, as a share of all gains so far.
+  Integer threads = 0;
   ProgressCallback progress = {};
 };
 
@@ -35,12 +36,13 @@ struct ExpandedLabelling : Labelling {
 namespace detail {
 
 /// With the rows' weights as capacities, times `scale`.
-inline Pseudoflow flow_network(const Adjacency& rows, double scale) {
-  Buffer<Pseudoflow::Arc> arcs(checked("the number of arcs", Integer(rows.arcs()), 0));
-  for (std::size_t a = 0; a < arcs.size(); ++a) {
-    arcs[a] = {rows.targets[a], 0, scale * rows.weight(a)};
-  }
-  return {{rows.offsets.begin(), rows.offsets.end()}, std::move(arcs)};
+inline CutSolver cut_solver(const Adjacency& rows, double scale, Integer threads) {
+  const auto list = [&](Node v, auto add) {
+    rows.for_each_arc(v, [&](Node head, double weight) { add(head, scale * weight); });
+  };
+  return {FlowNetwork(
+              rows.nodes(), threads, [&](std::size_t v) { return rows.offsets[v]; }, list),
+          threads};
 }
 
 inline void require_attractive(const PairwiseField& field) {
@@ -65,24 +67,24 @@ inline void require_metric(const Matrix<double>& distances) {
 
 /// The source side takes the label.
 inline Labelling expanded(const PairwiseField& field, std::vector<int> labels, int label,
-                          Pseudoflow& network) {
+                          CutSolver& solver) {
   const Adjacency& edges = field.edges();
   for (Node v = 0; v < labels.size(); ++v) {
     double gain = field.costs()(v, labels[v]) - field.costs()(v, label);
     const double if_other_moves = field.distance(labels[v], label);
     const double* coupling = edges.row_weights(v).data();
-    for (Pseudoflow::Arc& arc : network.arcs(v)) {
+    for (FlowArc& arc : solver.network.arcs_of(v)) {
       const double now = field.distance(labels[v], labels[arc.head]);
       const double if_this_moves = field.distance(labels[arc.head], label);
       const double half = *coupling++ / 2;
       arc.residual = half * std::max(if_this_moves + if_other_moves - now, 0.0);
       gain += half * (now + if_other_moves - if_this_moves);
     }
-    network.excess(v) = gain;
+    solver.network.excess[v] = gain;
   }
-  network.solve();
+  solver.solve();
   for (Node v = 0; v < labels.size(); ++v) {
-    labels[v] = network.on_source_side(v) ? label : labels[v];
+    labels[v] = solver.on_source_side(v) ? label : labels[v];
   }
   return field.labelling(std::move(labels));
 }
@@ -90,19 +92,20 @@ inline Labelling expanded(const PairwiseField& field, std::vector<int> labels, i
 }  // namespace detail
 
 /// The least energy of a field with two labels and no negative coupling. Ties go to label 1.
-inline Labelling graph_cut(const PairwiseField& field) {
+inline Labelling graph_cut(const PairwiseField& field, const PredictOptions& options = {}) {
   if (field.label_count() != 2) {
     detail::fail("the field has ", field.label_count(),
                  " labels; expected 2, or use alpha_expansion");
   }
   detail::require_attractive(field);
-  detail::Pseudoflow network = detail::flow_network(field.edges(), field.distance(0, 1));
+  detail::CutSolver solver =
+      detail::cut_solver(field.edges(), field.distance(0, 1), options.threads);
   for (Node v = 0; v < field.node_count(); ++v) {
-    network.excess(v) = field.costs()(v, 0) - field.costs()(v, 1);
+    solver.network.excess[v] = field.costs()(v, 0) - field.costs()(v, 1);
   }
-  network.solve();
+  solver.solve();
   std::vector<int> labels(field.node_count());
-  for (Node v = 0; v < labels.size(); ++v) labels[v] = network.on_source_side(v) ? 1 : 0;
+  for (Node v = 0; v < labels.size(); ++v) labels[v] = solver.on_source_side(v) ? 1 : 0;
   return field.labelling(std::move(labels));
 }
 
@@ -116,13 +119,13 @@ inline ExpandedLabelling alpha_expansion(const PairwiseField& field,
   for (Node v = 0; v < cheapest.size(); ++v) field.costs().row(v).minCoeff(&cheapest[v]);
   Labelling best = field.labelling(options.start.empty() ? std::move(cheapest)
                                                          : field.checked_labels(options.start));
-  detail::Pseudoflow network = detail::flow_network(field.edges(), 0);
+  detail::CutSolver solver = detail::cut_solver(field.edges(), 0, options.threads);
   std::size_t in_vain = 0;
   for (const double first = best.energy; monitor.running();) {
     const double before = best.energy;
     for (int label = 0; label < field.costs().cols() && in_vain < field.label_count();
          ++label, ++in_vain) {
-      Labelling tried = detail::expanded(field, best.labels, label, network);
+      Labelling tried = detail::expanded(field, best.labels, label, solver);
       if (tried.energy >= best.energy) continue;
       best = std::move(tried);
       in_vain = 0;

@@ -34,28 +34,46 @@ namespace detail {
 template <TrainableEmission Emitter>
 class BaumWelch;
 
+/// Runs of sequences that are worth a task each.
+inline Blocks sequence_blocks(const Chain& chain, const Observed& observed, std::size_t sequences) {
+  const std::size_t tasks = std::clamp<std::size_t>(observed.steps * chain.width() >> 16U, 1, 64);
+  return {sequences, std::max<std::size_t>(divide_up(sequences, tasks), 1)};
+}
+
 inline double total_log_likelihood(const Chain& chain, const Observed& observed,
                                    std::span<const std::size_t> ends, Integer threads) {
-  const std::size_t work = observed.steps * chain.width();
-  const Blocks blocks{ends.size(),
-                      divide_up(ends.size() + 1, std::clamp<std::size_t>(work >> 16U, 1, 64))};
+  const Blocks blocks = sequence_blocks(chain, observed, ends.size());
   std::vector<double> totals(blocks.count());
   parallel_for(totals.size(), choose_threads(threads, totals.size()),
                [&](std::size_t block, std::size_t /*worker*/) {
                  Trellis trellis;
                  Message message;
-                 for (std::size_t s = blocks[block].first; s < blocks[block].end(); ++s) {
-                   const std::size_t first = s == 0 ? 0 : ends[s - 1];
-                   if (first == ends[s]) continue;
+                 double total = 0;
+                 for (std::size_t s = blocks[block].first;
+                      s < blocks[block].end() && !is_log_of_zero(total); ++s) {
+                   if (steps_of(ends, s).size == 0) continue;
                    message = chain.start;
-                   if (carry(chain, observed, {first, ends[s] - first}, message, trellis)) {
-                     totals[block] = log_of_zero;
-                     return;
-                   }
-                   totals[block] += message.log_total();
+                   total += carry(chain, observed, steps_of(ends, s), message, trellis)
+                                ? log_of_zero
+                                : message.log_total();
                  }
+                 totals[block] = total;
                });
   return shown_log(sum_of(totals));
+}
+
+inline std::vector<StatePath> likeliest_paths(const Chain& chain, const Observed& observed,
+                                              std::span<const std::size_t> ends, Integer threads) {
+  const Blocks blocks = sequence_blocks(chain, observed, ends.size());
+  std::vector<StatePath> paths(ends.size());
+  std::vector workers(choose_threads(threads, blocks.count()), Viterbi(chain));
+  parallel_for(blocks.count(), workers.size(), [&](std::size_t block, std::size_t worker) {
+    for (std::size_t s = blocks[block].first; s < blocks[block].end(); ++s) {
+      paths[s] = workers[worker].decode(observed, steps_of(ends, s),
+                                        workers.size() > 1 ? Integer(1) : threads);
+    }
+  });
+  return paths;
 }
 
 inline Matrix<double> state_rows(const Chain& chain, const Observed& observed) {
@@ -161,9 +179,16 @@ class Hmm {
     return detail::smoothed_states(chain_, checked(sequence).under(emission_), options.threads);
   }
 
-  template <Sequence Given = std::initializer_list<Value>>
-  [[nodiscard]] StatePath viterbi(const Given& sequence) const {
-    return detail::Viterbi(chain_, checked(sequence).under(emission_)).run();
+  /// The `StatePath` of one sequence, or a vector of those of several.
+  template <Sequences Given = std::initializer_list<Value>>
+  [[nodiscard]] auto viterbi(const Given& sequences, const PredictOptions& options = {}) const {
+    const auto data = checked(sequences);
+    if constexpr (Sequence<Given>) {
+      return detail::Viterbi(chain_).decode(data.under(emission_), {0, data.steps()},
+                                            options.threads);
+    } else {
+      return detail::likeliest_paths(chain_, data.under(emission_), data.ends, options.threads);
+    }
   }
 
   [[nodiscard]] HmmSample<Value> sample(Integer steps, Seed seed = 0) const

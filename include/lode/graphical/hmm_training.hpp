@@ -71,21 +71,27 @@ inline Matrix<double> some_steps(const Observations<double>& data, Integer group
   return rows;
 }
 
-/// Even restarts begin with states that last, and odd ones with no such leaning.
+/// With random transitions, in which states tend to last if it is `sticky`.
 template <Emission Emitter>
-Hmm<Emitter> first_hmm(Emitter emission, std::size_t restart, Random& random) {
+Hmm<Emitter> first_hmm(Emitter emission, bool sticky, Random& random) {
   const std::size_t states = emission.states();
   Matrix<double> transitions(states, states);
   for (std::size_t i = 0; i < states; ++i) {
     const std::span<double> row = span_of_row(transitions, i);
     for (double& entry : row) entry = 0.5 + random.uniform();
-    if (restart % 2 == 0) row[i] = sum_of(row);
+    if (sticky) row[i] = sum_of(row);
     divide_by_sum(row);
   }
   return {std::vector(states, 1 / static_cast<double>(states)), transitions, std::move(emission)};
 }
 
-/// The likeliest of the runs that start from the emissions `make(random)`.
+template <Emission Emitter>
+Scored<Hmm<Emitter>> scored(Hmm<Emitter> model) {
+  const double merit = model.log_likelihoods.back();
+  return {std::move(model), merit};
+}
+
+/// The likeliest of the runs that start from the models `make(restart, random)`.
 template <class Value, class Options, class Make>
 auto best_hmm(const Observations<Value>& data, const Options& options, const Make& make) {
   const std::size_t states = checked("states", options.states, 1, most_hidden_states);
@@ -95,11 +101,9 @@ auto best_hmm(const Observations<Value>& data, const Options& options, const Mak
   const auto run = [&](std::size_t restart) {
     const IterationMonitor monitor(options, static_cast<int>(restart));
     Random random(options.seed, restart);
-    Hmm model = BaumWelch(first_hmm(make(random), restart, random), data, options.labels.values,
-                          update, options.threads)
-                    .run(monitor);
-    const double merit = model.log_likelihoods.back();
-    return Scored<decltype(model)>{std::move(model), merit};
+    return scored(
+        BaumWelch(make(restart, random), data, options.labels.values, update, options.threads)
+            .run(monitor));
   };
   return best_of_runs(checked("restarts", options.restarts, 1), run).model;
 }

@@ -32,7 +32,7 @@ namespace detail {
 
 inline PoissonHmm fit_counts(const Observations<double>& data, const PoissonHmmOptions& options) {
   data.check(PoissonEmission(Matrix<double>::Ones(1, signed_size(data.dimensions))));
-  return best_hmm(data, options, [&](Random& random) {
+  return best_hmm(data, options, [&](std::size_t restart, Random& random) {
     const Matrix<double> roots = some_steps(data, options.states, random).cwiseSqrt();
     const Integer clusters = std::min<std::int64_t>(options.states, roots.rows());
     const Matrix<double> centers = fit_kmeans(roots, {.clusters = clusters,
@@ -48,7 +48,7 @@ inline PoissonHmm fit_counts(const Observations<double>& data, const PoissonHmmO
     }
     PoissonEmission emission(rates);
     align_with_labels(emission, data, options.labels);
-    return emission;
+    return first_hmm(std::move(emission), restart % 2 == 0, random);
   });
 }
 

@@ -33,6 +33,7 @@ struct RestoreOptions {
   std::optional<double> smoothness =
       {};               ///< The weight of the neighbours' cost. By default, from the noise.
   Numbers levels = {};  ///< If any, the only greys allowed.
+  Integer threads = 0;
 };
 
 struct RestoredImage {
@@ -63,8 +64,10 @@ inline double noise_deviation(const Matrix<double>& image) {
 
 class Restoration {
  public:
-  Restoration(const Matrix<double>& image, std::optional<Noise> noise)
-      : image_(&image), seen_(image.data(), static_cast<std::size_t>(image.size())) {
+  Restoration(const Matrix<double>& image, std::optional<Noise> noise, Integer threads)
+      : threads_(threads),
+        image_(&image),
+        seen_(image.data(), static_cast<std::size_t>(image.size())) {
     for (std::size_t v = 0; v < seen_.size(); ++v) {
       if (is_nan(seen_[v])) continue;
       require_usable("image", v / static_cast<std::size_t>(image.cols()),
@@ -99,9 +102,9 @@ class Restoration {
 
   [[nodiscard]] Matrix<double> by_total_variation(double smoothness) const {
     // Unknown pixels must follow their neighbours, however little that is worth.
-    Pseudoflow network =
-        flow_network(GraphRows::out(grid()),
-                     std::max(smoothness, 1e-9 * (noise_ == Noise::impulse ? 1 : step_)));
+    CutSolver solver =
+        cut_solver(GraphRows::out(grid()),
+                   std::max(smoothness, 1e-9 * (noise_ == Noise::impulse ? 1 : step_)), threads_);
     std::vector<std::uint32_t> greys(seen_.size());
     std::vector<double> slopes(seen_.size());
     const auto top = static_cast<std::uint32_t>(std::lround((lightest_ - darkest_) / step_));
@@ -109,16 +112,16 @@ class Restoration {
       for (Node v = 0; v < seen_.size(); ++v) {
         const double slope =
             is_nan(seen_[v]) ? 0 : slope_at(grey_of(greys[v] + bit) - step_ / 2 - seen_[v]);
-        network.excess(v) += std::exchange(slopes[v], slope) - slope;
+        solver.network.excess[v] += std::exchange(slopes[v], slope) - slope;
       }
-      network.solve();
+      solver.solve();
       for (Node v = 0; v < seen_.size(); ++v) {
-        if (network.on_source_side(v)) continue;
-        for (Pseudoflow::Arc& arc : network.arcs(v)) {
-          arc.residual = network.on_source_side(arc.head) ? 0 : arc.residual;
+        if (solver.on_source_side(v)) continue;
+        for (FlowArc& arc : solver.network.arcs_of(v)) {
+          arc.residual = solver.on_source_side(arc.head) ? 0 : arc.residual;
         }
       }
-      for (Node v = 0; v < seen_.size(); ++v) greys[v] += network.on_source_side(v) ? bit : 0;
+      for (Node v = 0; v < seen_.size(); ++v) greys[v] += solver.on_source_side(v) ? bit : 0;
     }
     return painted([&](std::size_t v) { return greys[v] >= top ? lightest_ : grey_of(greys[v]); });
   }
@@ -133,14 +136,15 @@ class Restoration {
       }
     }
     const PairwiseField field(grid(), costs, {.coupling = std::max(smoothness, 1e-9 * step_)});
-    const std::vector<int> labels =
-        levels.size() == 2 ? graph_cut(field).labels : alpha_expansion(field).labels;
+    const std::vector<int> labels = levels.size() == 2
+                                        ? graph_cut(field, {threads_}).labels
+                                        : alpha_expansion(field, {.threads = threads_}).labels;
     return painted([&](std::size_t v) { return levels[static_cast<std::size_t>(labels[v])]; });
   }
 
  private:
   [[nodiscard]] Graph grid() const {
-    return grid_graph(image_->rows(), image_->cols(), {.threads = 1});
+    return grid_graph(image_->rows(), image_->cols(), {.threads = threads_});
   }
   [[nodiscard]] double grey_of(std::uint32_t level) const { return darkest_ + level * step_; }
 
@@ -156,6 +160,7 @@ class Restoration {
     return pixels;
   }
 
+  Integer threads_;
   const Matrix<double>* image_;
   std::span<const double> seen_;
   double darkest_ = largest_value;
@@ -170,7 +175,7 @@ class Restoration {
 /// resolved to 4,096 greys.
 inline RestoredImage restore_image(const NumberRows& image, const RestoreOptions& options = {}) {
   detail::require_values("levels", options.levels, options.levels.size());
-  const detail::Restoration problem(image, options.noise);
+  const detail::Restoration problem(image, options.noise, options.threads);
   const double smoothness = options.smoothness
                                 ? detail::checked_non_negative("smoothness", *options.smoothness)
                                 : problem.usual_smoothness(options.levels);

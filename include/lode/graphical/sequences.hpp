@@ -42,6 +42,11 @@ Value to_observed(Given given, std::size_t position) {
   return static_cast<Value>(given);
 }
 
+inline IndexRange steps_of(std::span<const std::size_t> ends, std::size_t sequence) {
+  const std::size_t first = sequence == 0 ? 0 : ends[sequence - 1];
+  return {first, ends[sequence] - first};
+}
+
 template <class Work>
 void naming_sequence(std::size_t sequence, const Work& work) {
   try {
@@ -60,6 +65,11 @@ struct Observations {
     if constexpr (Sequence<Given>) {
       append(given);
     } else {
+      if constexpr (std::ranges::forward_range<const Given>) {
+        std::size_t total = 0;
+        for (const auto& sequence : given) total += value_count(sequence);
+        values.reserve(total);
+      }
       for (const auto& sequence : given) {
         naming_sequence(ends.size(), [&] { append(sequence); });
       }
@@ -75,10 +85,7 @@ struct Observations {
   }
 
   [[nodiscard]] std::size_t steps() const { return ends.empty() ? 0 : ends.back(); }
-  [[nodiscard]] IndexRange steps_of(std::size_t sequence) const {
-    const std::size_t first = sequence == 0 ? 0 : ends[sequence - 1];
-    return {first, ends[sequence] - first};
-  }
+
   [[nodiscard]] std::span<const Value> values_at(IndexRange range) const {
     return std::span(values).subspan(range.first * dimensions, range.size * dimensions);
   }
@@ -88,7 +95,7 @@ struct Observations {
   void check_each(const Check& check) const {
     if (ends.size() == 1) return check(std::span(values));
     for (std::size_t s = 0; s < ends.size(); ++s) {
-      naming_sequence(s, [&] { check(values_at(steps_of(s))); });
+      naming_sequence(s, [&] { check(values_at(steps_of(ends, s))); });
     }
   }
 
@@ -123,12 +130,21 @@ struct Observations {
   std::size_t dimensions = 1;
 
  private:
+  template <Sequence Given>
+  static std::size_t value_count(const Given& given) {
+    if constexpr (EigenDense<Given>) {
+      return static_cast<std::size_t>(given.size());
+    } else {
+      return static_cast<std::size_t>(std::ranges::size(given));
+    }
+  }
+
   template <NumberVector Given>
   void append(const Given& given) {
     if constexpr (EigenDense<Given>) {
       append(std::span(given.eval().data(), static_cast<std::size_t>(given.size())));
     } else {
-      Value* const to = make_room(static_cast<std::size_t>(std::ranges::size(given)), 1);
+      Value* const to = make_room(value_count(given), 1);
       for (std::size_t t = 0; const auto value : given) {
         to[t] = to_observed<Value>(value, t);
         ++t;
@@ -142,9 +158,12 @@ struct Observations {
     const RowMajorInput<typename Given::Scalar> input(given, 1);
     const auto rows = input.rows();
     Value* to = make_room(rows.count, rows.columns);
-    for (std::size_t t = 0; t < rows.count; ++t) {
-      for (std::size_t j = 0; j < rows.columns; ++j) *to++ = to_observed<Value>(rows[t][j], t);
-    }
+    rows.for_each_run({0, rows.count}, [&](std::size_t first, auto run) {
+      for (std::size_t i = 0; i < run.size(); ++i) {
+        to[i] = to_observed<Value>(run[i], first + i / rows.columns);
+      }
+      to += run.size();
+    });
   }
 
   Value* make_room(std::size_t count, std::size_t columns) {

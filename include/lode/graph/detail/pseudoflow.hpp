@@ -1,19 +1,16 @@
 // Minimum cuts by the highest-label pseudoflow algorithm (Hochbaum 2008), in O(n m log n).
 //
-// Arcs from the source and to the sink start full, which leaves each node an excess or a deficit.
 // A tree with an excess hangs itself from a node with a lower label and pushes towards that one's
 // root, splitting where an arc fills. Labels are reset to true distances whenever the work since
 // the last reset exceeds its cost.
 #pragma once
 
 #include <lode/core/config.hpp>
-#include <lode/core/memory.hpp>
-#include <lode/graph/edge.hpp>
+#include <lode/graph/detail/flow_network.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <span>
 #include <utility>
 #include <vector>
 
@@ -21,35 +18,17 @@ namespace lode::inline LODE_ISA::detail {
 
 class Pseudoflow {
  public:
-  struct Arc {
-    Node head;
-    std::uint32_t mate;
-    double residual;
-  };
+  explicit Pseudoflow(FlowNetwork& network)
+      : network_(&network),
+        arcs_(network.arcs.data()),
+        excess_(network.excess.data()),
+        labels_(network.size()),
+        nodes_(network.size()),
+        queue_(network.size() + 1) {}
 
-  /// Rows ascend, have no loops, and hold the reverse of each arc. This finds the mates.
-  Pseudoflow(Buffer<std::uint32_t> offsets, Buffer<Arc> arcs)
-      : offsets_(std::move(offsets)),
-        arcs_(std::move(arcs)),
-        excess_(offsets_.size() - 1, 0.0),
-        labels_(excess_.size()),
-        nodes_(excess_.size()),
-        queue_(excess_.size() + 1) {
-    std::ranges::copy(offsets_, queue_.begin());
-    for (Arc& arc : arcs_) arc.mate = queue_[arc.head]++;
-  }
-
-  [[nodiscard]] std::size_t size() const { return excess_.size(); }
-  std::span<Arc> arcs(Node v) {
-    return {arcs_.data() + offsets_[v], offsets_[v + 1] - offsets_[v]};
-  }
-  /// What the source sends, less what the sink takes.
-  double& excess(Node v) { return excess_[v]; }
-
-  /// Goes on from the present residuals and excesses.
   void solve() {
     for (measure_distances(); plant_trees(); measure_distances()) {
-      for (std::size_t work = 0; work < 2 * arcs_.size() + 8 * size();) {
+      for (std::size_t work = 0; work < 2 * network_->arc_count + 8 * size();) {
         const Node root = take_highest();
         if (root == no_node) break;
         work += labels_[root] > 0 && counts_[labels_[root] - 1] == 0 ? retire(root) : search(root);
@@ -57,8 +36,8 @@ class Pseudoflow {
     }
   }
 
-  /// After `solve`. Of the minimum cuts, this is the one with the largest source side.
-  [[nodiscard]] bool on_source_side(Node v) const { return labels_[v] == cut_off; }
+  /// After `solve`.
+  [[nodiscard]] bool reaches_deficit(Node v) const { return labels_[v] != cut_off; }
 
  private:
   static constexpr std::uint32_t cut_off = ~std::uint32_t{0} - 1;
@@ -73,6 +52,8 @@ class Pseudoflow {
     std::uint32_t next_arc;
   };
 
+  [[nodiscard]] std::size_t size() const { return labels_.size(); }
+
   /// To the nearest deficit, along arcs that are not full.
   void measure_distances() {
     std::size_t end = 0;
@@ -83,7 +64,7 @@ class Pseudoflow {
     }
     for (std::size_t i = 0; i < end; ++i) {
       const std::uint32_t label = labels_[queue_[i]] + 1;
-      for (const Arc& arc : arcs(queue_[i])) {
+      for (const FlowArc& arc : network_->arcs_of(queue_[i])) {
         if (labels_[arc.head] != cut_off || arcs_[arc.mate].residual == 0) continue;
         labels_[arc.head] = label;
         queue_[end++] = arc.head;
@@ -99,7 +80,7 @@ class Pseudoflow {
     bool any = false;
     for (Node v = static_cast<Node>(size()); v-- > 0;) {
       if (labels_[v] == cut_off) continue;
-      nodes_[v] = {no_node, 0, no_node, no_node, no_node, no_node, offsets_[v]};
+      nodes_[v] = {no_node, 0, no_node, no_node, no_node, no_node, network_->rows[v].first};
       ++counts_[labels_[v]];
       if (excess_[v] > 0) enlist(v);
       any = any || excess_[v] > 0;
@@ -163,7 +144,7 @@ class Pseudoflow {
     for (Node v = root; v != no_node;) {
       TreeNode& own = nodes_[v];
       std::uint32_t a = own.next_arc;
-      const std::uint32_t end = offsets_[v + 1];
+      const std::uint32_t end = network_->rows[v].end;
       while (a < end && (labels_[arcs_[a].head] != label - 1 || arcs_[a].residual == 0)) ++a;
       work += 2 + a - std::exchange(own.next_arc, a);
       if (a < end) {
@@ -180,7 +161,7 @@ class Pseudoflow {
       }
       --counts_[label];
       ++counts_[++labels_[v]];
-      own.next_arc = offsets_[v];
+      own.next_arc = network_->rows[v].first;
       v = own.parent;
     }
     enlist(root);
@@ -205,7 +186,7 @@ class Pseudoflow {
     double amount = std::exchange(excess_[v], 0);
     for (Node parent = nodes_[v].parent; parent != no_node;
          parent = nodes_[v = parent].parent, ++work) {
-      Arc& arc = arcs_[nodes_[v].parent_arc];
+      FlowArc& arc = arcs_[nodes_[v].parent_arc];
       if (arc.residual < amount) {
         excess_[v] = amount - arc.residual;
         amount = arc.residual;
@@ -213,8 +194,7 @@ class Pseudoflow {
         enlist(v);
         if (amount == 0) return work;
       }
-      arc.residual -= amount;
-      arcs_[arc.mate].residual += amount;
+      network_->push(arc, amount);
     }
     const bool was_listed = excess_[v] > 0;
     excess_[v] += amount;
@@ -222,9 +202,9 @@ class Pseudoflow {
     return work;
   }
 
-  Buffer<std::uint32_t> offsets_;
-  Buffer<Arc> arcs_;
-  Buffer<double> excess_;
+  FlowNetwork* network_;
+  FlowArc* arcs_;
+  double* excess_;
   Buffer<std::uint32_t> labels_;
   Buffer<TreeNode> nodes_;
   Buffer<Node> queue_;

@@ -63,6 +63,7 @@ class BaumWelch {
         update_(update),
         threads_(threads),
         smoother_(data.ends, model_.states()) {
+    model_.unvisited.clear();
     const std::size_t width = model_.chain_.width();
     const std::size_t numbers = model_.parameter_count() + width * width;
     const std::size_t most = std::clamp<std::size_t>((std::size_t{1} << 20U) / numbers, 2, 64);

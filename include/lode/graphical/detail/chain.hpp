@@ -15,6 +15,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdint>
 #include <numbers>
 #include <numeric>
 #include <span>
@@ -63,6 +64,8 @@ inline void write_factors(const double* logs, std::size_t count, double* to) {
         .store_unaligned(to + j);
   });
 }
+
+enum class Heading : std::uint8_t { forward, backward };
 
 /// The transition matrix or its transpose. Rows are the states that a sweep comes from.
 struct Moves {

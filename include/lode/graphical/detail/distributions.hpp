@@ -5,6 +5,7 @@
 #include <lode/core/config.hpp>
 #include <lode/core/error.hpp>
 #include <lode/core/random.hpp>
+#include <lode/core/simd.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -15,7 +16,12 @@
 namespace lode::inline LODE_ISA::detail {
 
 inline double sum_of(std::span<const double> values) {
-  return std::accumulate(values.begin(), values.end(), 0.0);
+  constexpr std::size_t lanes = simd::lanes<double>;
+  const std::size_t whole = values.size() - values.size() % lanes;
+  simd::Batch<double> totals(0.0);
+  for (std::size_t i = 0; i < whole; i += lanes) totals += simd::load(&values[i]);
+  return std::accumulate(values.begin() + static_cast<std::ptrdiff_t>(whole), values.end(),
+                         whole == 0 ? 0 : simd::sum(totals));
 }
 
 inline void divide_by_sum(std::span<double> values) {

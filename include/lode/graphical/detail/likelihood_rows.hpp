@@ -4,9 +4,9 @@
 #include <lode/core/config.hpp>
 #include <lode/core/error.hpp>
 #include <lode/graphical/detail/chain.hpp>
+#include <lode/graphical/detail/distributions.hpp>
 
 #include <algorithm>
-#include <array>
 #include <cstddef>
 #include <functional>
 #include <span>
@@ -84,9 +84,7 @@ class LikelihoodRows {
 
   /// What the rows leave out of the log-likelihood. After `logs` or `factors`.
   [[nodiscard]] double shift(IndexRange rows) const {
-    std::array<double, 4> totals{};
-    for (std::size_t i = 0; i < rows.size; ++i) totals[i % 4] += shifts_[rows.first + i];
-    return totals[0] + totals[1] + totals[2] + totals[3];
+    return sum_of(std::span(shifts_).subspan(rows.first, rows.size));
   }
 
  private:
@@ -96,12 +94,15 @@ class LikelihoodRows {
     const double* const from = table[0];
     const std::size_t width = width_;
     double* to = rows[0];
-    for (std::size_t t = 0; t < shifts_.size(); ++t, to += width) {
+    double* const own_shifts = shifts_.data();
+    for (std::size_t t = 0, count = steps_.size; t < count; ++t, to += width) {
       const auto symbol = static_cast<std::size_t>(symbols[t]);
-      shifts_[t] = shifts[symbol];
-      for_each_batch<double>(width, [&](std::size_t j) {
-        simd::load(from + symbol * width + j).store_aligned(to + j);
-      });
+      const double* const row = from + symbol * width;
+      own_shifts[t] = shifts[symbol];
+      simd::load(row).store_aligned(to);
+      for (std::size_t j = StateBatch::size; j < width; j += StateBatch::size) {
+        simd::load(row + j).store_aligned(to + j);
+      }
     }
   }
 

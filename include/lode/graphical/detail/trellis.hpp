@@ -13,15 +13,12 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
 #include <functional>
 #include <optional>
 #include <span>
 #include <string_view>
 
 namespace lode::inline LODE_ISA::detail {
-
-enum class Heading : std::uint8_t { forward, backward };
 
 [[noreturn]] inline void fail_as_impossible(std::string_view sequence, std::size_t position) {
   fail(sequence, " has probability zero: no state is possible at position ", position);
