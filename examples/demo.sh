@@ -75,4 +75,17 @@ show lode-learn predict spiral.lode new.csv
 { cat "$source_dir"/docs/*.md | sed 's/^/manual\t/' && cat "$source_dir"/include/lode/core/*.hpp | sed 's/^/code\t/'; } | awk 'NF > 4' >lines.tsv
 show lode-learn train lines.tsv --holdout 0.2 --curve curve.svg
 
+family "Graphical models" lode-infer
+awk 'BEGIN { srand(1); print "pulse"; for (i = 0; i < 600; i++) { if (rand() < 0.03) state = int(3 * rand())
+  print int(50 + 22 * state + 14 * (rand() + rand())) } }' >pulse.csv
+show lode-infer hmm train pulse.csv -k 3 --plot states.svg
+awk 'BEGIN { srand(1); print "rain,hose,wet"; for (i = 0; i < 3000; i++) { rain = rand() < 0.3; hose = rand() < 0.4
+  print (rain ? "yes" : "no") "," (hose ? "on" : "off") "," (rand() < (rain || hose ? 0.9 : 0.05) ? "yes" : "no") } }' >lawn.csv
+show lode-infer learn lawn.csv --output lawn.bif
+show lode-infer query lawn.bif --given wet=yes --given hose=off
+show lode-infer ising --size 48 --temperatures 1.5,2,2.1,2.2,2.3,2.4,2.6,3 --plot magnetisation.svg
+awk 'BEGIN { print "P2 200 200 255"; for (i = -100; i < 100; i++) for (j = -100; j < 100; j++)
+  print 60 + 70 * (int(sqrt(i * i + j * j) / 25) % 3) }' >rings.pgm
+show lode-infer restore rings.pgm --add-noise 40 --smoothness 45 --plot restored.svg
+
 printf '\nThe results and plots are in %s, and the programs in %s.\n' "$PWD" "$build_dir/bin"

@@ -17,7 +17,7 @@ void write_shares(std::span<const int> path, double from, double to, std::ostrea
   double y = plot_top;
   for (const auto& [group, height] : heights) {
     out << fmt::format("<rect x='{:.2f}' y='{:.1f}' width='{:.2f}' height='{:.1f}' fill='{}'/>\n",
-                       from, y, to - from, height,
+                       from, y, to - from + 0.5, height,
                        svg::palette[static_cast<std::size_t>(group) % svg::palette.size()]);
     y += height;
   }
