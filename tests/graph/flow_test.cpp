@@ -1,3 +1,4 @@
+#include <lode/core/random.hpp>
 #include <lode/graph/grid.hpp>
 #include <lode/graph/maximum_flow.hpp>
 
@@ -48,6 +49,36 @@ TEST_CASE("the maximum flow equals the minimum cut, with loops, repeats and huge
   }
   CHECK_ERROR("source and sink are both 1", lode::minimum_cut(lode::grid_graph(2, 2), 1, 1));
   CHECK_ERROR("sink is 4", lode::minimum_cut(lode::grid_graph(2, 2), 1, 4));
+}
+
+TEST_CASE("so it does on an image that is cut in blocks, and on paths long enough for pseudoflow") {
+  lode::Random random(2);
+  const lode::Node pixels = 190 * 190;
+  std::vector<lode::WeightedEdge> edges;
+  lode::grid_graph(190, 190).for_each_edge([&](lode::WeightedEdge edge) {
+    edges.emplace_back(edge.from, edge.to, 2 * random.uniform());
+  });
+  for (lode::Node v = 0; v < pixels; ++v) {
+    edges.emplace_back(v, pixels + random.below(2), random.uniform());
+  }
+  const lode::Graph image = lode::Graph::undirected(pixels + 2, edges);
+  check_flow_equals_cut(image, pixels, pixels + 1);
+  CHECK(lode::maximum_flow(image, pixels, pixels + 1, {1}).flows ==
+        lode::maximum_flow(image, pixels, pixels + 1, {2}).flows);
+
+  for (const lode::Node width : {5U, 12U, 30U}) {
+    edges.clear();
+    for (lode::Node v = 0; v < 99 * width; ++v) {
+      for (int k = 0; k < 3; ++k) {
+        edges.emplace_back(v + 2, (v / width + 1) * width + random.below(width) + 2,
+                           random.uniform());
+      }
+    }
+    for (lode::Node v = 0; v < width; ++v) {
+      edges.insert(edges.end(), {{0, v + 2, 3}, {99 * width + v + 2, 1, 3}});
+    }
+    check_flow_equals_cut(lode::Graph::directed(100 * width + 2, edges), 0, 1);
+  }
 }
 
 TEST_CASE("a grid has the cuts of its shape") {

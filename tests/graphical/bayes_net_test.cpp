@@ -158,6 +158,14 @@ TEST_CASE("P7: structure search finds the arrows, whatever the names, and keeps 
   cases.variables = lode::Variables::of_sizes(cases.variables.sizes());
   CHECK(links_of(cases, lode::hill_climb(cases, {.threads = 1}).arrows) == found);
 
+  const lode::Cases mirrored{lode::Variables::of_sizes({2, 3, 2, 2, 2}),
+                             cases.states.rowwise().reverse()};
+  Links back;
+  for (const auto& [parent, child] : links_of(mirrored, lode::hill_climb(mirrored).arrows)) {
+    back.emplace(4 - parent, 4 - child);
+  }
+  CHECK(back == found);
+
   const lode::Cases copies{lode::Variables::of_sizes({2, 2, 2, 2}),
                            lode::Matrix<int>{{0, 0, 0, 1}, {1, 1, 1, 1}}.replicate(20, 1)};
   CHECK(links_of(copies, lode::chow_liu(copies)) == Links{{0, 1}, {0, 2}});

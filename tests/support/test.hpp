@@ -53,6 +53,16 @@ T loaded(const std::string& bytes) {
   return lode::load<T>(in);
 }
 
+/// Loads the next object, which must save as it was.
+template <class Saved, class... Kernel>
+Saved load_next(std::istringstream& in, const Kernel&... kernel) {
+  const auto start = static_cast<std::size_t>(in.tellg());
+  auto object = lode::load<Saved>(in, kernel...);
+  const std::string bytes = saved(object);
+  CHECK((bytes == in.str().substr(start, bytes.size())));
+  return object;
+}
+
 std::filesystem::path data_path(const std::string& name);
 std::filesystem::path fixture_path(const std::string& name);
 std::filesystem::path program_folder();

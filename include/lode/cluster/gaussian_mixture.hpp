@@ -50,10 +50,7 @@ class MixtureProblem {
       : rows_(samples_of<Scalar>(data, options.threads)),
         data_{{rows_, missing}, std::move(weights)},
         threads_(options.threads) {
-    if (rows_.count == 0 || rows_.columns == 0) {
-      fail("data is ", rows_.count, " x ", rows_.columns,
-           "; expected at least one row and one column");
-    }
+    require_some_data(rows_.count, rows_.columns);
     data_.floor = checked_probability("covariance_floor", options.covariance_floor);
     if (!data_.weights.empty()) {
       data_.unit = checked_positive("the largest of the weights", std::ranges::max(data_.weights));

@@ -85,6 +85,10 @@ inline std::vector<Node> strong_labels(const Adjacency& rows) {
   return numbers;
 }
 
+inline Partition weighted_pieces(const Adjacency& rows) {
+  return to_partition(component_roots(rows, rows, /*across_zero_weights=*/false));
+}
+
 }  // namespace detail
 
 /// Directions are ignored.

@@ -1,6 +1,7 @@
 // Learns the arrows of a Bayesian network from cases, for `fit_bayes_net` to take.
 //
-// Scores that tie up to rounding go to the earlier column, so names and threads change nothing.
+// Scores that tie up to rounding are settled by the data or by position, so names and threads
+// change nothing.
 #pragma once
 
 #include <lode/core/config.hpp>
@@ -51,7 +52,13 @@ class HillClimb {
         threads_(options.threads),
         parents_(columns_.sizes().size()),
         gains_(pair_table(columns_)) {
-    for (Node child = 0; child < parents_.size(); ++child) rescore(child);
+    std::vector<double> entropies;
+    for (Node v = 0; v < parents_.size(); ++v) {
+      rescore(v);
+      order_.push_back(v);
+      entropies.push_back(std::round(1e4 * columns_.entropy(v)));
+    }
+    std::ranges::sort(order_, {}, [&](Node v) { return std::pair(-entropies[v], v); });
   }
 
   ClimbedStructure run(IterationMonitor monitor) && {
@@ -144,8 +151,8 @@ class HillClimb {
   [[nodiscard]] Change best_change() const {
     const double rounding = 1e-12 * static_cast<double>(columns_.rows());
     Change best;
-    for (Node parent = 0; parent < parents_.size(); ++parent) {
-      for (Node child = 0; child < parents_.size(); ++child) {
+    for (const Node parent : order_) {
+      for (const Node child : order_) {
         const double gain = gains_(child, parent);
         const bool present = has_arrow(parent, child);
         if (gain > best.gain + rounding &&
@@ -165,6 +172,8 @@ class HillClimb {
   std::size_t most_parents_;
   Integer threads_;
   std::vector<Scope> parents_;
+  Scope order_;  ///< In which ties are settled. By entropy, so that the order of columns rarely
+                 ///< matters.
   Matrix<double> gains_;  ///< A row for each child.
 };
 

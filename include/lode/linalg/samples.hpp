@@ -217,10 +217,7 @@ Samples<Scalar> samples_of(const Data& data, Integer threads) {
 /// Data to fit to, checked.
 template <Real Scalar, SampleMatrix Data>
 Samples<Scalar> training_samples(const Data& data, Integer threads) {
-  if (data.rows() == 0 || data.cols() == 0) {
-    fail("the data is ", data.rows(), " x ", data.cols(),
-         "; expected at least one row and one column");
-  }
+  require_some_data(data.rows(), data.cols());
   Samples<Scalar> samples = samples_of<Scalar>(data, threads);
   samples.check("data", threads);
   return samples;

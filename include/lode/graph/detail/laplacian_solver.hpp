@@ -27,7 +27,7 @@ class LaplacianSolver {
   LaplacianSolver(const Adjacency& rows, std::vector<std::uint8_t> fixed, Integer threads)
       : rows_(&rows),
         blocks_(rows, threads),
-        pieces_(to_partition(component_roots(rows, rows, /*across_zero_weights=*/false))),
+        pieces_(weighted_pieces(rows)),
         floating_(pieces_.count(), true),
         fixed_(std::move(fixed)),
         inverse_diagonal_(rows.nodes()) {

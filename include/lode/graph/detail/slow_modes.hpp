@@ -30,10 +30,6 @@ struct Modes {
   Convergence convergence = {};
 };
 
-inline Partition weighted_pieces(const Adjacency& rows) {
-  return to_partition(component_roots(rows, rows, /*across_zero_weights=*/false));
-}
-
 /// A node with no edge gets 1, as if it had a loop.
 inline std::vector<double> walk_degrees(const Adjacency& rows) {
   std::vector<double> degrees(rows.nodes());

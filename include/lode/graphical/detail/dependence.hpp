@@ -57,6 +57,15 @@ class CaseColumns {
     return joint;
   }
 
+  /// Times the number of cases.
+  [[nodiscard]] double entropy(Node v) const {
+    std::vector<double> counts(sizes_[v] + 1);
+    for (const std::uint32_t state : std::span(&states_[v * rows_], rows_)) ++counts[state];
+    double total = weighted_log(static_cast<double>(rows_));
+    for (const double count : counts) total -= weighted_log(count);
+    return total;
+  }
+
   /// Between the last of the `family`, whose joint states are given, and `other`.
   [[nodiscard]] Dependence dependence(const Scope& family, std::span<const std::uint32_t> joint,
                                       Node other) const {

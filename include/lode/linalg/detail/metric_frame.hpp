@@ -32,10 +32,7 @@ class MetricFrame {
   MetricFrame(Rows<Given> data, Metric metric, Integer threads) : metric_(metric) {
     checked("metric", static_cast<int>(metric), 0, 2);
     checked("the number of rows", Integer(data.count), 0);
-    if (data.count == 0 || data.columns == 0) {
-      fail("data is ", data.count, " x ", data.columns,
-           "; expected at least one row and one column");
-    }
+    require_some_data(data.count, data.columns);
     const double magnitude = checked_magnitude("data", data, threads);
     if (metric != Metric::cosine && magnitude > 0) {
       const int exponent = std::ilogb(magnitude);

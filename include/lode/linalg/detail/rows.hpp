@@ -132,6 +132,11 @@ class RowMajorInput {
   Rows<Scalar> rows_;
 };
 
+inline void require_some_data(Integer rows, Integer columns) {
+  if (rows > 0 && columns > 0) return;
+  fail("the data is ", +rows, " x ", +columns, "; expected at least one row and one column");
+}
+
 template <Real Scalar>
 void require_usable(std::string_view name, std::size_t row, std::size_t column, Scalar value) {
   if (is_usable(value)) return;
