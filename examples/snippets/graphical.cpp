@@ -10,7 +10,7 @@ struct Waits {
   [[nodiscard]] std::size_t states() const { return static_cast<std::size_t>(rates.size()); }
   static std::size_t dimensions() { return 1; }
   void log_probabilities(std::span<const double> waits, lode::StateTable to) const {
-    for (Eigen::Index t = 0; t < to.rows(); ++t) to.row(t) = rates.log() - rates * waits.data()[t];
+    for (Eigen::Index t = 0; const double wait : waits) to.row(t++) = rates.log() - rates * wait;
   }
 
   Eigen::ArrayXd rates;

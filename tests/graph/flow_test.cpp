@@ -66,15 +66,15 @@ TEST_CASE("so it does on an image that is cut in blocks, and on paths long enoug
   CHECK(lode::maximum_flow(image, pixels, pixels + 1, {1}).flows ==
         lode::maximum_flow(image, pixels, pixels + 1, {2}).flows);
 
-  for (const lode::Node width : {5U, 12U, 30U}) {
+  for (const std::size_t width : {5U, 12U, 30U}) {
     edges.clear();
-    for (lode::Node v = 0; v < 99 * width; ++v) {
+    for (std::size_t v = 0; v < 99 * width; ++v) {
       for (int k = 0; k < 3; ++k) {
         edges.emplace_back(v + 2, (v / width + 1) * width + random.below(width) + 2,
                            random.uniform());
       }
     }
-    for (lode::Node v = 0; v < width; ++v) {
+    for (std::size_t v = 0; v < width; ++v) {
       edges.insert(edges.end(), {{0, v + 2, 3}, {99 * width + v + 2, 1, 3}});
     }
     check_flow_equals_cut(lode::Graph::directed(100 * width + 2, edges), 0, 1);

@@ -146,9 +146,9 @@ void SequenceModel::decode(const Series& series, const SeriesOptions& options, b
                            Report& report) const {
   PathPlot plot{plot_title(series.source, "the likeliest states"),
                 series.headings.empty() ? "" : series.headings[0], state_names()};
-  const std::vector<lode::StatePath> paths = with(series, [&](const auto& model, const auto& all) {
-    return model.viterbi(all, {options.threads});
-  });
+  std::vector<lode::StatePath> paths;
+  with(series,
+       [&](const auto& model, const auto& all) { paths = model.viterbi(all, {options.threads}); });
   Report::Numbers counts(plot.groups.size());
   double total = 0;
   for (std::size_t s = 0; s < paths.size(); ++s) {

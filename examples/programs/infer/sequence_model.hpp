@@ -20,15 +20,15 @@ struct SequenceModel {
 
   /// Calls `use(hmm, sequences)`, and names the file in any error.
   template <class Use>
-  auto with(const Series& series, const Use& use) const {
+  void with(const Series& series, const Use& use) const {
     const auto visit = [&]<class Model>(const Model& model) {
       if constexpr (std::same_as<typename Model::Value, int>) {
-        return use(model, series.sequences_of(series.symbols));
+        use(model, series.sequences_of(series.symbols));
       } else {
-        return use(model, series.numeric_sequences());
+        use(model, series.numeric_sequences());
       }
     };
-    return lode::detail::naming_source(series.source, [&] { return std::visit(visit, hmm); });
+    lode::detail::naming_source(series.source, [&] { std::visit(visit, hmm); });
   }
 
   [[nodiscard]] std::vector<std::string> state_names() const;

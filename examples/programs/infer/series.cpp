@@ -115,9 +115,9 @@ Texts read_numbers(Input& input, const lode::TableOptions& table, Series& series
   series.format.columns.clear();
   for (Eigen::Index j = 0; j < series.values.cols(); ++j) {
     std::string_view name = series.headings.begin()[j];
-    const auto column = series.values.col(j);
-    if (table.columns.empty() && column.size() > 9 &&
-        std::is_sorted(column.begin(), column.end()) && column[0] < column[column.size() - 1]) {
+    const std::vector<double> column = lode::detail::to_vector<double>(series.values.col(j));
+    if (table.columns.empty() && column.size() > 9 && std::ranges::is_sorted(column) &&
+        column.front() < column.back()) {
       report.note(
           series.source,
           {fmt::format("{} only rises, like a time; --columns can leave it out", printable(name))});

@@ -34,7 +34,7 @@ class CategoricalEmission {
   CategoricalEmission() = default;
   /// A row for each state and a column for each symbol.
   explicit CategoricalEmission(NumberRows probabilities)
-      : probabilities_(std::move(probabilities)) {
+      : probabilities_(std::move(probabilities).release()) {
     for (std::size_t state = 0; state < states(); ++state) {
       detail::make_distribution(detail::span_of_row(probabilities_, state),
                                 [&] { return detail::concat("row ", state, " of the emissions"); });

@@ -31,9 +31,8 @@ inline Approximation approximate(const Conditioned& given, const InferenceOption
   return LoopyPropagation(given, options.damping, maximizes).run(IterationMonitor(limits));
 }
 
-inline const InferenceOptions& only_exact(std::string_view query, const InferenceOptions& options) {
+inline void require_exact(std::string_view query, const InferenceOptions& options) {
   if (options.method != Inference::exact) fail(query, " has no approximate method; expected exact");
-  return options;
 }
 
 }  // namespace detail
@@ -57,16 +56,16 @@ inline JointDistribution joint_distribution(const DiscreteModel& model,
                                             const NamesOrNumbers& variables,
                                             const Evidence& evidence = {},
                                             const InferenceOptions& options = {}) {
-  return detail::ExactInference(model, nullptr, detail::only_exact("a joint distribution", options))
-      .joint(variables, evidence);
+  detail::require_exact("a joint distribution", options);
+  return detail::ExactInference(model, nullptr, options).joint(variables, evidence);
 }
 
 /// The logarithm of the total weight of the joint states that agree with the evidence. In a network
 /// this is the evidence's probability, and in a factor graph it is the partition function Z.
 inline double log_evidence(const DiscreteModel& model, const Evidence& evidence = {},
                            const InferenceOptions& options = {}) {
-  return detail::ExactInference(model, nullptr, detail::only_exact("log_evidence", options))
-      .log_evidence(evidence);
+  detail::require_exact("log_evidence", options);
+  return detail::ExactInference(model, nullptr, options).log_evidence(evidence);
 }
 
 /// The likeliest joint state of all the variables. An approximate method's may even be impossible,
@@ -94,8 +93,8 @@ inline Assignment most_probable_assignment(const DiscreteModel& model,
 inline Assignment marginal_map(const DiscreteModel& model, const NamesOrNumbers& variables,
                                const Evidence& evidence = {},
                                const InferenceOptions& options = {}) {
-  return detail::ExactInference(model, nullptr, detail::only_exact("marginal MAP", options))
-      .marginal_map(variables, evidence);
+  detail::require_exact("marginal MAP", options);
+  return detail::ExactInference(model, nullptr, options).marginal_map(variables, evidence);
 }
 
 }  // namespace lode::inline LODE_ISA

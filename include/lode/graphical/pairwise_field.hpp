@@ -41,7 +41,7 @@ class PairwiseField {
  public:
   /// `costs` has a row for each node and a column for each label. An arc counts as an edge.
   PairwiseField(const Graph& graph, NumberRows costs, const FieldOptions& options = {})
-      : costs_(std::move(costs)), offset_(options.offset) {
+      : costs_(std::move(costs).release()), offset_(options.offset) {
     if (std::cmp_not_equal(costs_.rows(), graph.node_count())) {
       detail::fail("costs has ", costs_.rows(), " rows; expected one for each of the ",
                    graph.node_count(), " nodes");
@@ -108,7 +108,7 @@ class PairwiseField {
       factors.push_back({std::move(scope), std::move(values)});
     };
     const std::size_t size = label_count();
-    const double share = offset_ / static_cast<double>(node_count() + edges_.arcs() / 2);
+    const double share = 2 * offset_ / static_cast<double>(2 * node_count() + edges_.arcs());
     detail::require_memory("the factors", 8 * static_cast<double>(edges_.arcs() * size * size));
     for (Node v = 0; v < node_count(); ++v) {
       add({v}, size, [&](int label) { return share + costs_(v, label); });
@@ -158,11 +158,13 @@ class PairwiseField {
     std::partial_sum(edges_.offsets.begin(), edges_.offsets.end(), edges_.offsets.begin());
     edges_.allocate_arcs(
         detail::checked("twice the number of edges", Integer(2 * links.size()), 0));
-    for (auto link = links.rbegin(); link != links.rend(); ++link) {
+    // Filling each row from its end leaves the offsets at the starts.
+    std::ranges::reverse(links);
+    for (const Link link : links) {
       for (const auto& [from, to] :
-           {std::pair(link->low, link->high), std::pair(link->high, link->low)}) {
+           {std::pair(link.low, link.high), std::pair(link.high, link.low)}) {
         edges_.targets[--edges_.offsets[from]] = to;
-        edges_.weights[edges_.offsets[from]] = link->coupling;
+        edges_.weights[edges_.offsets[from]] = link.coupling;
       }
     }
   }

@@ -86,8 +86,8 @@ class HillClimb {
     bool reverses = false;
   };
 
-  [[nodiscard]] bool has_arrow(Node parent, Node child) const {
-    return std::ranges::binary_search(parents_[child], parent);
+  [[nodiscard]] bool has_arrow(Node from, Node to) const {
+    return std::ranges::binary_search(parents_[to], from);
   }
 
   void toggle(Node parent, Node child) {

@@ -81,6 +81,9 @@ struct NumberRows : Matrix<double> {
       to = std::ranges::copy(row, to).out;
     }
   }
+
+  /// Eigen would copy from a derived class, even a moved one.
+  lode::Matrix<double> release() && { return static_cast<lode::Matrix<double>&&>(*this); }
 };
 
 }  // namespace lode::inline LODE_ISA

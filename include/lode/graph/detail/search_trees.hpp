@@ -60,7 +60,7 @@ class ForestSearch {
       if (excess_[v] <= 0) continue;
       for (FlowArc& arc : arcs) {
         if (!holds(arc.head) || excess_[arc.head] >= 0) continue;
-        const double amount = std::min(std::min(excess_[v], -excess_[arc.head]), arc.residual);
+        const double amount = std::min({excess_[v], -excess_[arc.head], arc.residual});
         network_->push(arc, amount);
         excess_[v] -= amount;
         excess_[arc.head] += amount;
@@ -170,9 +170,8 @@ class ForestSearch {
     excess_[v] += Own == Side::source ? -amount : amount;
     if (excess_[v] == 0) orphan(v);
     std::ranges::reverse(orphans_);
-    for (std::size_t i = 0; i < orphans_.size();
-         ++i) {  // NOLINT(modernize-loop-convert): it grows.
-      const Node lost = orphans_[i];
+    for (std::size_t next = 0; next < orphans_.size();) {
+      const Node lost = orphans_[next++];
       if (adopt<Own>(lost)) continue;
       sides_[lost] = Side::neither;
       for (FlowArc& arc : network_->arcs_of(lost)) {

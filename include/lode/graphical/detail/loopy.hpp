@@ -110,8 +110,8 @@ class LoopyPropagation {
     places_ = firsts_;
     for (const double value : factor.values) {
       if (value > 0) visit(value);
-      for (std::size_t i = places_.size();
-           i-- > 0 && ++places_[i] == firsts_[i] + model_.sizes[factor.scope[i]];) {
+      for (std::size_t i = places_.size(); i-- > 0;) {
+        if (++places_[i] < firsts_[i] + model_.sizes[factor.scope[i]]) break;
         places_[i] = firsts_[i];
       }
     }

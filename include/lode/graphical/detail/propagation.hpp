@@ -136,7 +136,7 @@ class Propagation {
   /// Returns the logarithm of what the table was divided by, or log 0 if it is all zeros.
   static double normalize(Ranged& table) {
     if constexpr (Semiring::in_logs) {
-      const double most = simd::extreme_of<double>(table.values, simd::Maximum());
+      const auto most = simd::extreme_of<double>(table.values, simd::Maximum());
       if (is_log_of_zero(most)) return log_of_zero;
       for (double& value : table.values) value = std::max(value - most, log_of_zero);
       return most;

@@ -62,7 +62,7 @@ class BifTokens {
     if (!equal_ignoring_case(token_, "property")) return false;
     for (bool quoted = false; !rest_.empty() && (quoted || rest_[0] != ';');
          rest_.remove_prefix(1)) {
-      quoted ^= rest_[0] == '"';
+      if (rest_[0] == '"') quoted = !quoted;
     }
     advance();
     expect(";");
