@@ -172,6 +172,16 @@ TEST_CASE("P7: structure search finds the arrows, whatever the names, and keeps 
   CHECK(links_of(copies, lode::hill_climb(copies).arrows) == Links{{0, 1}, {0, 2}});
 }
 
+TEST_CASE("hill climbing ends, however many cells are missing", "[data]") {
+  const lode::BayesNet net = bif_of(test::contents(test::data_path("bayesnets/hepar2.bif")));
+  for (int seed = 0; seed < 4; ++seed) {
+    lode::Cases cases = net.sample(1000, seed);
+    lode::Random random(seed, 1);
+    for (int& state : cases.states.reshaped()) state = random.uniform() < 0.4 ? -1 : state;
+    CHECK(lode::hill_climb(cases, {.max_iterations = 300}).convergence.converged);
+  }
+}
+
 TEST_CASE("BIF is read in each of its forms, and bad files name the line") {
   const std::string start =
       "\xEF\xBB\xBFnetwork \"a b\" { property \"x; y\" ; } // note\r\n"

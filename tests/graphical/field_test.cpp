@@ -179,6 +179,9 @@ TEST_CASE("flipped pixels are put back, and levels are kept to") {
       clean.unaryExpr([&](double grey) { return grey + 40 * random.normal(); });
   CHECK((lode::restore_image(noisy, {.levels = {0, 100, 200}}).pixels.array() != clean.array())
             .count() < 10);
+  lode::Matrix<double> framed = lode::Matrix<double>::Constant(80, 90, 255);
+  framed.block(20, 20, 40, 50) = noisy;
+  CHECK(lode::restore_image(framed).smoothness == Approx(lode::restore_image(noisy).smoothness));
   CHECK(lode::restore_image({{7.5}}).pixels(0) == 7.5);
   CHECK_ERROR("no known pixel", lode::restore_image({{std::nan("")}}));
 }

@@ -348,6 +348,21 @@ TEST_CASE("labels give the counts if they are whole, and name the states if not"
   CHECK_ERROR("a label is 2", lode::fit_poisson_hmm(std::vector{1}, {.labels = std::vector{2}}));
 }
 
+TEST_CASE("labels for one state leave the others their clusters") {
+  const lode::GaussianHmm truth({0.25, 0.25, 0.25, 0.25},
+                                0.8 * Rows::Identity(4, 4) + Rows::Constant(4, 4, 0.05),
+                                unit_gaussians(Eigen::VectorXd{{0, 8, 16, 24}}));
+  const auto [states, values] = truth.sample(600, 1);
+  for (int known = 0; known < 4; ++known) {
+    std::vector labels(states.size(), -1);
+    for (std::size_t t = 0; t < states.size(); t += 10) labels[t] = states[t] == known ? 0 : -1;
+    const lode::GaussianHmm fitted =
+        lode::fit_gaussian_hmm(values, {.states = 4, .labels = labels});
+    CHECK(fitted.emission().expectations()(0) == Approx(8 * known).margin(0.4));
+    CHECK(fitted.log_likelihood(values) > truth.log_likelihood(values));
+  }
+}
+
 TEST_CASE("Gaussian and mixture emissions are recovered in each form") {
   const lode::GaussianMixture parts({1, 3, 1, 1}, Rows{{0, 0}, {5, 0}, {0, 9}, {6, 9}},
                                     Rows::Identity(2, 2));

@@ -275,6 +275,14 @@ TEST_CASE("Gibbs sampling crosses the zeros of a table, and admits to being stuc
   CHECK(lode::most_probable_assignment(net, evidence, {lode::Inference::gibbs}).states ==
         lode::most_probable_assignment(net, evidence).states);
 
+  std::vector<lode::BayesNode> nodes(31, {"class", {"a", "b"}, {}, {0.5, 0.5}});
+  for (std::size_t i = 1; i < nodes.size(); ++i) {
+    nodes[i] = {std::to_string(i), {"a", "b"}, {0}, {1, 0, 0.2, 0.8}};
+  }
+  CHECK(!lode::marginals(lode::BayesNet(nodes), {},
+                         {.method = lode::Inference::gibbs, .max_iterations = 10})
+             .convergence.converged);
+
   const lode::FactorGraph frozen = lode::ising_model(lode::grid_graph(4, 4)).factor_graph(0.5);
   CHECK(!lode::marginals(frozen, {}, {.method = lode::Inference::gibbs, .max_iterations = 11})
              .convergence.converged);

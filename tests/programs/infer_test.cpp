@@ -73,6 +73,14 @@ TEST_CASE("query answers by name, and what sample draws, learn finds again") {
             .get<double>() == Approx(std::log(0.8)).margin(0.03));
 }
 
+TEST_CASE("learn takes Yes for yes, but not Aa for aa") {
+  const test::Shell shell;
+  shell.write("g.csv", "genes,ill\nAA,no\nAa,No\naa,yes\n");
+  CHECK_THAT(shell.json_of("lode-infer learn g.csv -o g.bif")["notes"].dump(),
+             contains("letter case"));
+  CHECK_THAT(shell.read("g.bif"), contains("{ AA, Aa, aa }") && contains("{ no, yes }"));
+}
+
 TEST_CASE("uai writes the competitions' formats") {
   const test::Shell shell;
   shell.write("m.uai", "MARKOV 2 2 2 1 2 0 1 4 5 1 1 3\n");
@@ -88,6 +96,10 @@ TEST_CASE("ising follows Onsager and anneals, and restore removes a speck") {
   const auto cold = shell.json_of(
       "lode-infer ising --size 16 --temperatures 1.8 --sweeps 400 --plot p.svg")["temperatures"][0];
   CHECK(cold["magnetization"].get<double>() == Approx(cold["onsager"].get<double>()).margin(0.015));
+  CHECK(shell.json_of(
+            "lode-infer ising --size 32 --temperatures 1 --sweeps 20 --coupling -1")["temperatures"]
+                                                                                    [0]["energy"] <
+        -1.98);
   shell.write("g.txt", "a b\nb c\nc a\n");
   CHECK(shell.json_of("lode-infer ising --graph g.txt --coupling -1 --anneal")["energy"] == -1);
   shell.write("i.pgm", "P2 3 3 99 65 65 65 65 0 65 65 65 65");

@@ -96,6 +96,25 @@ std::vector<double> usual_temperatures(const lode::PairwiseField& magnet) {
   return temperatures;
 }
 
+/// Satisfies the couplings of a spanning forest, and so all of them unless some are frustrated.
+std::vector<int> ordered_spins(const lode::PairwiseField& magnet, int first_spin) {
+  std::vector spins(magnet.node_count(), -1);
+  for (lode::Node origin = 0; origin < spins.size(); ++origin) {
+    if (spins[origin] >= 0) continue;
+    spins[origin] = first_spin;
+    std::vector reached{origin};
+    for (std::size_t next = 0; next < reached.size();) {
+      const lode::Node v = reached[next++];
+      magnet.edges().for_each_arc(v, [&](lode::Node other, double coupling) {
+        if (spins[other] >= 0) return;
+        spins[other] = coupling < 0 ? 1 - spins[v] : spins[v];
+        reached.push_back(other);
+      });
+    }
+  }
+  return spins;
+}
+
 void sweep_temperatures(const lode::PairwiseField& magnet, const IsingCommand& options,
                         Report& report) {
   const std::vector<double> temperatures =
@@ -103,13 +122,15 @@ void sweep_temperatures(const lode::PairwiseField& magnet, const IsingCommand& o
   const auto sweeps = static_cast<std::int64_t>(lode::detail::checked("sweeps", options.sweeps, 1));
   Report::Records records{{"temperature", "magnetization", "energy"},
                           {temperatures.size(), std::vector<Report::Field>()}};
+  const int along_field = options.field < 0 ? 0 : 1;
+  const std::vector<int> start = options.coupling < 0
+                                     ? ordered_spins(magnet, along_field)
+                                     : std::vector(magnet.node_count(), along_field);
   PlotSeries sampled{"Gibbs sampling", true, std::vector<PlotPoint>(temperatures.size())};
   lode::detail::parallel_for(
       temperatures.size(), lode::detail::choose_threads(options.threads, temperatures.size()),
       [&](std::size_t i, std::size_t /*worker*/) {
-        lode::FieldSampler sampler(magnet,
-                                   {std::vector(magnet.node_count(), options.field < 0 ? 0 : 1),
-                                    lode::Random(options.seed, i + 2).bits()});
+        lode::FieldSampler sampler(magnet, {start, lode::Random(options.seed, i + 2).bits()});
         double magnetization = 0;
         double energy = 0;
         for (std::int64_t sweep = -sweeps / 4; sweep < sweeps; ++sweep) {

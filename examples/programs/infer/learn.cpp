@@ -68,6 +68,7 @@ lode::Cases read_cases(Input& input, const LearnCommand& options, Report& report
                                   : fmt::format("{} different values (see --max-states)", count))});
       continue;
     }
+    report.note(input.name(), states[k].notes());
     variables.push_back(
         {name.empty() ? fmt::format("column{}", chosen[k] + 1) : name, states[k].names()});
     kept.push_back(static_cast<Eigen::Index>(k));

@@ -132,7 +132,7 @@ Texts read_numbers(Input& input, const lode::TableOptions& table, Series& series
 }
 
 /// Gathers the rows of each sequence, which need not be together, and keeps their order.
-void group_rows(Series& series, const std::vector<std::string>& keys) {
+void group_rows(Series& series, const std::vector<std::string>& keys, Report& report) {
   Categories groups;
   std::vector<std::pair<int, std::size_t>> order(keys.size());
   for (std::size_t i = 0; i < keys.size(); ++i) {
@@ -141,6 +141,7 @@ void group_rows(Series& series, const std::vector<std::string>& keys) {
   }
   std::ranges::sort(order);
   series.names = groups.names();
+  report.note(series.source, groups.notes());
   series.ends.resize(series.names.size());
   const Series old = series;
   for (std::size_t i = 0; i < order.size(); ++i) {
@@ -207,10 +208,12 @@ Series::Series(const SeriesOptions& options, SeriesFormat known, Report& report)
                              ? -1
                              : states.number_of(texts.back()[i]));
       }
+      report.note(source, states.notes());
       if (!options.labels.empty()) format.states = states.names();
-      if (!options.by.empty()) group_rows(*this, texts.front());
+      if (!options.by.empty()) group_rows(*this, texts.front(), report);
     }
     format.symbols = alphabet.names();
+    report.note(source, alphabet.notes());
     if (ends.empty() || ends.back() == 0) fail("the file holds no steps");
   });
   report.line(fmt::format(

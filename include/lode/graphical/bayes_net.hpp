@@ -57,18 +57,9 @@ class BayesNet : public DiscreteModel {
   /// The nodes come in any order. Rows that sum to within 0.02 of 1 are scaled to 1.
   explicit BayesNet(const std::vector<BayesNode>& nodes)
       : DiscreteModel(tables_of(nodes)), children_(nodes.size()) {
-    std::vector<std::size_t> waiting(nodes.size());
     for (Node child = 0; child < nodes.size(); ++child) {
       for (const Node parent : parents(child)) children_[parent].push_back(child);
-      waiting[child] = parents(child).size();
-      if (waiting[child] == 0) order_.push_back(child);
     }
-    for (std::size_t i = 0; i < order_.size(); ++i) {
-      for (const Node child : children_[order_[i]]) {
-        if (--waiting[child] == 0) order_.push_back(child);
-      }
-    }
-    if (order_.size() < nodes.size()) refuse_cycle(waiting);
   }
 
   [[nodiscard]] std::span<const Node> parents(const NameOrNumber& variable) const {
@@ -79,7 +70,7 @@ class BayesNet : public DiscreteModel {
     return children_[variables().index(variable)];
   }
   /// Every variable, after its parents.
-  [[nodiscard]] const std::vector<Node>& topological_order() const { return order_; }
+  [[nodiscard]] const std::vector<Node>& topological_order() const { return tables()->order; }
 
   [[nodiscard]] BayesNode node(const NameOrNumber& variable) const {
     auto [name, states] = variables()[variable];
@@ -117,16 +108,11 @@ class BayesNet : public DiscreteModel {
   [[nodiscard]] Cases sample(Integer count, Seed seed = 0) const {
     const std::size_t rows = detail::checked("count", count, 0);
     detail::require_memory("the sample", 4 * static_cast<double>(rows * variable_count()));
-    Cases drawn{variables(), Matrix<int>::Zero(count, detail::signed_size(variable_count()))};
-    const detail::StateCounts sizes = variables().sizes();
+    Cases drawn{variables(),
+                Matrix<int>::Constant(count, detail::signed_size(variable_count()), -1)};
     Random random(seed);
     for (std::size_t i = 0; i < rows; ++i) {
-      int* const states = detail::row_of(drawn.states, i);
-      for (const Node v : order_) {
-        const detail::FactorTable& table = tables()->factors[v];
-        const double* const row = &table.values[detail::entry_at(table.scope, states, sizes)];
-        states[v] = static_cast<int>(detail::draw_index({row, sizes[v]}, random));
-      }
+      detail::draw_forward(*tables(), detail::row_of(drawn.states, i), random);
     }
     return drawn;
   }
@@ -173,22 +159,42 @@ class BayesNet : public DiscreteModel {
       }
       tables.factors.push_back(std::move(table));
     }
+    tables.order = parents_first(tables);
     return tables;
   }
 
-  /// Climbing through parents that are still waiting must end up on a cycle.
-  [[noreturn]] void refuse_cycle(const std::vector<std::size_t>& waiting) const {
-    auto stuck = static_cast<Node>(std::ranges::max_element(waiting) - waiting.begin());
-    for (std::size_t step = 0; step < waiting.size(); ++step) {
-      stuck =
-          *std::ranges::find_if(parents(stuck), [&](Node parent) { return waiting[parent] > 0; });
+  /// By a depth-first search up the arrows.
+  static std::vector<Node> parents_first(const detail::ModelTables& tables) {
+    enum class Visit : std::uint8_t { not_yet, under_way, done };
+    std::vector visits(tables.factors.size(), Visit::not_yet);
+    std::vector<Node> order;
+    std::vector<std::pair<Node, std::size_t>> path;
+    const auto enter = [&](Node v) {
+      if (visits[v] == Visit::under_way) {
+        detail::fail(detail::excerpt(tables.variables.name(v)),
+                     " is its own ancestor; expected a network with no cycle");
+      }
+      if (visits[v] == Visit::done) return;
+      visits[v] = Visit::under_way;
+      path.emplace_back(v, 0);
+    };
+    for (Node first = 0; first < visits.size(); ++first) {
+      for (enter(first); !path.empty();) {
+        const Node v = path.back().first;
+        const Node next = tables.factors[v].scope[path.back().second++];
+        if (next != v) {
+          enter(next);
+          continue;
+        }
+        visits[v] = Visit::done;
+        order.push_back(v);
+        path.pop_back();
+      }
     }
-    detail::fail(detail::excerpt(variables().name(stuck)),
-                 " is its own ancestor; expected a network with no cycle");
+    return order;
   }
 
   std::vector<std::vector<Node>> children_;
-  std::vector<Node> order_;
 };
 
 }  // namespace lode::inline LODE_ISA

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <lode/core/config.hpp>
+#include <lode/graphical/detail/distributions.hpp>
 #include <lode/graphical/detail/factor_table.hpp>
 #include <lode/graphical/detail/log_space.hpp>
 #include <lode/graphical/variables.hpp>
@@ -26,7 +27,19 @@ struct ModelTables {
   std::vector<FactorTable> factors = {};
   /// If so, factor i is the distribution of variable i, its last, given the others.
   bool directed = false;
+  std::vector<Node> order = {};  ///< Then every variable, after its parents.
 };
+
+/// Draws each state of a network that is -1, given those of its parents.
+inline void draw_forward(const ModelTables& model, int* states, Random& random) {
+  const StateCounts sizes = model.variables.sizes();
+  for (const Node v : model.order) {
+    if (states[v] >= 0) continue;
+    const FactorTable& table = model.factors[v];
+    const double* const row = &table.values[entry_at(table.scope, states, sizes)];
+    states[v] = static_cast<int>(draw_index({row, sizes[v]}, random));
+  }
+}
 
 /// `name()` words the table for a message.
 template <class Name>

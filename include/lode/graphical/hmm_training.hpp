@@ -6,6 +6,7 @@
 
 #include <lode/core/config.hpp>
 #include <lode/graphical/detail/baum_welch.hpp>
+#include <lode/graphical/detail/label_alignment.hpp>
 #include <lode/graphical/hmm.hpp>
 
 #include <algorithm>
@@ -37,26 +38,6 @@ inline void check_labels(const KnownStates& labels, const std::vector<std::size_
          " sequences of ", ends.back(), " steps");
   }
   for (const int label : labels.values) checked("a label", label, -1, Integer(states) - 1);
-}
-
-/// Numbers the states of a fresh emission as the labels do, by one step on the labelled data.
-template <TrainableEmission Emitter>
-void align_with_labels(Emitter& emission, const Observations<typename Emitter::Value>& data,
-                       const KnownStates& labels) {
-  if (std::ranges::none_of(labels.values, [](int label) { return label >= 0; })) return;
-  auto sums = emission.statistics();
-  const std::size_t states = emission.states();
-  const Blocks parts{data.steps(), cached_steps(states)};
-  for (std::size_t p = 0; p < parts.count(); ++p) {
-    std::vector<double> weights(parts[p].size * states);
-    for (std::size_t t = 0; t < parts[p].size; ++t) {
-      const int label = labels.values[parts[p].first + t];
-      if (label >= 0) weights[t * states + static_cast<std::size_t>(label)] = 1;
-    }
-    emission.collect(data.values_at(parts[p]),
-                     state_table(weights.data(), parts[p].size, states, states), sums);
-  }
-  emission.maximize(sums, {.pseudocount = 0.5, .frozen = {.covariances = true}});
 }
 
 /// Enough steps to find a start in: all of them, or a sample.

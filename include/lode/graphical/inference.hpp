@@ -16,8 +16,8 @@
 namespace lode::inline LODE_ISA {
 namespace detail {
 
-inline Approximation approximate(const Conditioned& given, const InferenceOptions& options,
-                                 bool maximizes) {
+inline Approximation approximate(const DiscreteModel& model, const Conditioned& given,
+                                 const InferenceOptions& options, bool maximizes) {
   checked("method", static_cast<int>(options.method), 1, 2);
   checked("max_iterations", options.max_iterations, 1);
   if (is_log_of_zero(given.log_scale)) fail_on_zero_probability();
@@ -25,7 +25,8 @@ inline Approximation approximate(const Conditioned& given, const InferenceOption
   const IterationOptions limits{options.max_iterations,
                                 options.tolerance.value_or(loopy ? 1e-8 : 2e-3), options.progress};
   if (!loopy) {
-    return GibbsChains(given, options.seed, options.threads).run(IterationMonitor(limits));
+    return GibbsChains(*model.tables(), given, options.seed, options.threads)
+        .run(IterationMonitor(limits));
   }
   if (checked_probability("damping", options.damping) == 1) fail("damping is 1; expected less");
   return LoopyPropagation(given, options.damping, maximizes).run(IterationMonitor(limits));
@@ -45,7 +46,7 @@ inline Marginals marginals(const DiscreteModel& model, const Evidence& evidence 
     return ExactInference(model, nullptr, options).marginals(evidence);
   }
   const Conditioned given = conditioned(*model.tables(), evidence);
-  Approximation found = approximate(given, options, /*maximizes=*/false);
+  Approximation found = approximate(model, given, options, /*maximizes=*/false);
   Marginals all = to_marginals({model.tables(), true, found.convergence}, given,
                                std::move(found.distributions));
   all.log_evidence = found.log_total;
@@ -78,7 +79,7 @@ inline Assignment most_probable_assignment(const DiscreteModel& model,
     return ExactInference(model, nullptr, options).most_probable(evidence);
   }
   const Conditioned given = conditioned(*model.tables(), evidence);
-  Approximation found = approximate(given, options, /*maximizes=*/true);
+  Approximation found = approximate(model, given, options, /*maximizes=*/true);
   double total = given.log_scale;
   for (const FactorTable& factor : given.factors) {
     total +=

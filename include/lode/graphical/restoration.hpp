@@ -44,19 +44,26 @@ struct RestoredImage {
 
 namespace detail {
 
-/// From the median of the finest diagonal wavelet detail (Donoho and Johnstone 1994).
+/// From the median of the finest diagonal wavelet detail (Donoho and Johnstone 1994). Flat
+/// margins are left out, unless so much is flat that the rest is only the edges of a clean drawing.
 inline double noise_deviation(const Matrix<double>& image) {
   std::vector<double> details;
+  std::size_t flat = 0;
   const Eigen::Index down = image.rows() > 1 ? 1 : 0;
   const Eigen::Index across = image.cols() > 1 ? 1 : 0;
   for (Eigen::Index i = down; i < image.rows(); i += 2) {
     for (Eigen::Index j = across; j < image.cols(); j += 2) {
       const double step = image(i, j) - image(i - down, j - across * (1 - down));
       const double beside = down + across == 2 ? image(i, j - 1) - image(i - 1, j - 1) : 0;
-      if (is_finite(step - beside)) details.push_back(std::abs(step - beside));
+      if (!is_finite(step - beside)) continue;
+      if (step == 0 && beside == 0 && image(i, j) == image(i, j - across)) {
+        ++flat;
+      } else {
+        details.push_back(std::abs(step - beside));
+      }
     }
   }
-  if (details.empty()) return 0;
+  if (details.size() * 7 <= flat) return 0;
   const auto median = details.begin() + std::ssize(details) / 2;
   std::ranges::nth_element(details, median);
   return *median / 0.6745 / std::sqrt(down + across == 2 ? 4 : 2);

@@ -12,6 +12,7 @@
 #include <cmath>
 #include <cstddef>
 #include <numeric>
+#include <set>
 #include <tuple>
 #include <utility>
 #include <vector>
@@ -51,7 +52,8 @@ class HillClimb {
         most_parents_(checked("max_parents", options.max_parents, 0)),
         threads_(options.threads),
         parents_(columns_.sizes().size()),
-        gains_(pair_table(columns_)) {
+        gains_(pair_table(columns_)),
+        has_holes_(cases.states.minCoeff() < 0) {
     std::vector<double> entropies;
     for (Node v = 0; v < parents_.size(); ++v) {
       rescore(v);
@@ -93,6 +95,8 @@ class HillClimb {
   void toggle(Node parent, Node child) {
     if (std::erase(parents_[child], parent) == 0) {
       parents_[child] = united(parents_[child], {parent});
+    } else if (has_holes_) {
+      removed_.emplace(parent, child);
     }
     rescore(child);
   }
@@ -117,20 +121,21 @@ class HillClimb {
     Scope family = parents_[child];
     family.push_back(child);
     const Buffer<std::uint32_t> joint = columns_.joint_states_of(family);
-    parallel_for(
-        parents_.size(), choose_threads(threads_, parents_.size() * columns_.rows() >> 15U),
-        [&](std::size_t task, std::size_t /*worker*/) {
-          const auto other = static_cast<Node>(task);
-          double& gain = gains_(child, other);
-          if (has_arrow(other, child)) {
-            Scope rest = family;
-            std::erase(rest, other);
-            gain = -gain_of(rest, columns_.joint_states_of(rest), other);
-          } else {
-            gain = other == child || family.size() > most_parents_ ? -largest_value
-                                                                   : gain_of(family, joint, other);
-          }
-        });
+    parallel_for(parents_.size(),
+                 choose_threads(threads_, parents_.size() * columns_.rows() >> 15U),
+                 [&](std::size_t task, std::size_t /*worker*/) {
+                   const auto other = static_cast<Node>(task);
+                   double& gain = gains_(child, other);
+                   if (has_arrow(other, child)) {
+                     Scope rest = family;
+                     std::erase(rest, other);
+                     gain = -gain_of(rest, columns_.joint_states_of(rest), other);
+                   } else {
+                     const bool barred = other == child || family.size() > most_parents_ ||
+                                         removed_.count({other, child}) >= 2;
+                     gain = barred ? -largest_value : gain_of(family, joint, other);
+                   }
+                 });
   }
 
   /// Whether a path of two or more arrows leads from `top` down to `bottom`.
@@ -175,6 +180,9 @@ class HillClimb {
   Scope order_;  ///< In which ties are settled. By entropy, so that the order of columns rarely
                  ///< matters.
   Matrix<double> gains_;  ///< A row for each child.
+  /// Then each change is scored on other cases, and the search could go round in circles.
+  bool has_holes_;
+  std::multiset<std::pair<Node, Node>> removed_;
 };
 
 }  // namespace detail
@@ -222,7 +230,8 @@ inline std::vector<Arrow> chow_liu(const Cases& cases, const ChowLiuOptions& opt
 }
 
 /// From no arrows, makes the addition, removal or reversal that lowers BIC most, until none does.
-/// Each change costs O(cases variables). The result is a local optimum.
+/// Each change costs O(cases variables). The result is a local optimum. If cells are missing, an
+/// arrow that has been removed twice stays out.
 inline ClimbedStructure hill_climb(const Cases& cases, const HillClimbOptions& options = {}) {
   const detail::IterationMonitor monitor(options);
   return detail::HillClimb(cases, options).run(monitor);

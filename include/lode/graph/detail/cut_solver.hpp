@@ -56,7 +56,9 @@ class CutSolver {
   }
 
   bool search_forests() {
-    const std::size_t budget = 4 * (network.arc_count + network.size());
+    // The cap keeps the forests' clocks within 32 bits.
+    const std::size_t budget =
+        std::min<std::size_t>(6 * (network.arc_count + network.size()), largest_count);
     const Blocks blocks = local_blocks();
     std::vector<BlockResult> results(blocks.count());
     parallel_for(blocks.count(), choose_threads(threads_, blocks.count()),

@@ -12,6 +12,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -94,10 +95,9 @@ class ForestSearch {
       waiting_.clear();
       for (const Node v : present) {
         queued_[v] = 0;
-        while (sides_[v] == Side::source ? grow<Side::source>(v)
-                                         : sides_[v] == Side::sink && grow<Side::sink>(v)) {
-          if (work_ > budget || time_ > largest_count) return false;
-        }
+        if (sides_[v] == Side::source) grow<Side::source>(v, budget);
+        if (sides_[v] == Side::sink) grow<Side::sink>(v, budget);
+        if (work_ > budget) return false;
       }
     }
     return true;
@@ -120,21 +120,24 @@ class ForestSearch {
     return Own == Side::source ? arcs_[arc.mate] : arc;
   }
 
-  /// Takes in the free neighbours. True if it met the other forest, and sent flow.
+  /// Takes in the free neighbours, and sends flow to those in the other forest.
   template <Side Own>
-  bool grow(Node v) {
-    for (FlowArc& arc : network_->arcs_of(v)) {
+  void grow(Node v, std::size_t budget) {
+    const std::span<FlowArc> arcs = network_->arcs_of(v);
+    work_ += arcs.size();
+    for (FlowArc& arc : arcs) {
       const Node other = arc.head;
-      if (!holds(other) || sides_[other] == Own || downhill<Own>(arc).residual == 0) continue;
-      if (sides_[other] != Side::neither) {
+      while (holds(other) && sides_[other] != Own && downhill<Own>(arc).residual > 0) {
+        if (sides_[other] == Side::neither) {
+          sides_[other] = Own;
+          links_[other] = {v, arc.mate, links_[v].depth + 1, links_[v].time};
+          wake(other);
+          break;
+        }
         Own == Side::source ? augment(v, arc, other) : augment(other, arcs_[arc.mate], v);
-        return true;
+        if (sides_[v] != Own || ++work_ > budget) return;
       }
-      sides_[other] = Own;
-      links_[other] = {v, arc.mate, links_[v].depth + 1, links_[v].time};
-      wake(other);
     }
-    return false;
   }
 
   void augment(Node from, FlowArc& bridge, Node to) {

@@ -22,7 +22,8 @@ namespace lode::inline LODE_ISA::detail {
 
 class GibbsChains {
  public:
-  GibbsChains(Conditioned model, Seed seed, Integer threads)
+  /// Half the chains of a network start from its own draws, which reach modes that are narrow.
+  GibbsChains(const ModelTables& whole, Conditioned model, Seed seed, Integer threads)
       : model_(std::move(model)), threads_(threads), factors_of_(model_.sizes.size()) {
     for (std::size_t f = 0; f < model_.factors.size(); ++f) {
       for (const Node v : model_.factors[f].scope) factors_of_[v].push_back(f);
@@ -30,7 +31,10 @@ class GibbsChains {
     for (FactorTable& factor : model_.factors) {
       const auto [least, most] = std::ranges::minmax(factor.values);
       if (most == 0) fail_on_zero_probability();
-      if (least < 1e-3 * most && factor.scope.size() > 1 && factor.values.size() <= 256) {
+      const bool is_small =
+          factor.values.size() <= 256 &&
+          std::ranges::all_of(factor.scope, [&](Node v) { return factors_of_[v].size() <= 64; });
+      if (least < 1e-3 * most && factor.scope.size() > 1 && is_small) {
         add_block(factor.scope);
       }
       for (double& value : factor.values) value = value > 0 ? std::log(value) : penalty;
@@ -45,8 +49,9 @@ class GibbsChains {
     for (std::size_t c = 0; c < chain_count; ++c) {
       Walker& chain =
           chains_.emplace_back(Walker{Random(seed, c), model_.states, std::vector<double>(states)});
+      if (c % 2 == 0) draw_forward(whole, chain.states.data(), chain.random);
       for (Node v = 0; v < model_.sizes.size(); ++v) {
-        if (model_.is_free(v)) {
+        if (chain.states[v] < 0) {
           chain.states[v] = static_cast<int>(chain.random.below(model_.sizes[v]));
         }
       }
