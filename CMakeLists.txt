@@ -1,11 +1,17 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 
 file(STRINGS include/lode/core/config.hpp lode_version_line REGEX "define LODE_VERSION")
 string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" lode_version "${lode_version_line}")
 project(lode VERSION ${lode_version} DESCRIPTION "The mathematics of data" LANGUAGES CXX)
 
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16
+   OR CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 22)
+  message(FATAL_ERROR "lode needs GCC 16 or Clang 22 or later, and ${CMAKE_CXX_COMPILER} is "
+                      "version ${CMAKE_CXX_COMPILER_VERSION}")
+endif()
+
 option(LODE_OPENMP "Use OpenMP threads where the compiler has them" ON)
-option(LODE_BUILD_PROGRAMS "Build lode-sketch, lode-cluster and the snippets" ${PROJECT_IS_TOP_LEVEL})
+option(LODE_BUILD_PROGRAMS "Build the programs and the snippets" ${PROJECT_IS_TOP_LEVEL})
 option(LODE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(LODE_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(LODE_INSTALL "Add install and package rules" ${PROJECT_IS_TOP_LEVEL})
@@ -14,7 +20,7 @@ include(cmake/lode-dependencies.cmake)
 
 add_library(lode INTERFACE)
 add_library(lode::lode ALIAS lode)
-target_compile_features(lode INTERFACE cxx_std_20)
+target_compile_features(lode INTERFACE cxx_std_23)
 target_include_directories(lode SYSTEM INTERFACE $<INSTALL_INTERFACE:include>)
 target_include_directories(lode INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 lode_find_dependencies(lode_dependencies)

@@ -5,8 +5,9 @@ if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYP
   set(CMAKE_BUILD_TYPE Release CACHE STRING "The kind of build" FORCE)
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 find_program(LODE_CCACHE ccache)
 if(LODE_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
@@ -18,6 +19,15 @@ add_library(lode_strict INTERFACE)
 target_link_libraries(lode_strict INTERFACE lode::lode)
 target_compile_options(lode_strict INTERFACE -Wall -Wextra -Wpedantic -Wconversion -Wshadow
                        $<$<BOOL:${LODE_WARNINGS_AS_ERRORS}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # Collecting garbage below this size takes a tenth of the compile time.
+  target_compile_options(lode_strict INTERFACE --param=ggc-min-heapsize=1048576)
+  # These follow the inliner, and so the processor. They are errors where the target is fixed.
+  if(CMAKE_CXX_FLAGS MATCHES march=native)
+    target_compile_options(lode_strict INTERFACE -Wno-error=maybe-uninitialized
+      -Wno-error=array-bounds -Wno-error=stringop-overflow -Wno-error=stringop-overread)
+  endif()
+endif()
 
 lode_header_library(lode_json PACKAGE nlohmann_json OLDEST 3.11
   TARGETS nlohmann_json::nlohmann_json INCLUDE include

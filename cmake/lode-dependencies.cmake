@@ -6,8 +6,7 @@ include(FetchContent)
 # Downloads a release without running its own CMake, which would add tests and install rules.
 function(lode_download name url sha256 result)
   message(STATUS "lode: ${name} is not installed, so using ${url}")
-  FetchContent_Declare(lode_${name} URL ${url} URL_HASH SHA256=${sha256}
-                       DOWNLOAD_EXTRACT_TIMESTAMP ON SOURCE_SUBDIR none)
+  FetchContent_Declare(lode_${name} URL ${url} URL_HASH SHA256=${sha256} SOURCE_SUBDIR none)
   FetchContent_MakeAvailable(lode_${name})
   set(${result} "${lode_${name}_SOURCE_DIR}" PARENT_SCOPE)
 endfunction()

@@ -1,16 +1,14 @@
 lode_header_library(cli11 PACKAGE CLI11 OLDEST 2.1 TARGETS CLI11::CLI11 INCLUDE include
   URL https://github.com/CLIUtils/CLI11/archive/v2.7.2.tar.gz
   SHA256 46eef3101da70852ec7af026e09d485ccee81813331c8c6052d39344443b83da)
-lode_header_library(fmt PACKAGE fmt OLDEST 9 TARGETS fmt::fmt-header-only INCLUDE include
-  URL https://github.com/fmtlib/fmt/archive/12.2.0.tar.gz
-  SHA256 8b852bb5aa6e7d8564f9e81394055395dd1d1936d38dfd3a17792a02bebd7af0)
 
 file(GLOB common_sources CONFIGURE_DEPENDS programs/common/*.cpp)
 add_library(lode_program_common STATIC ${common_sources})
 target_include_directories(lode_program_common PUBLIC programs)
-target_compile_definitions(lode_program_common PUBLIC FMT_HEADER_ONLY=1)
-target_link_libraries(lode_program_common PUBLIC lode_strict ${fmt} PRIVATE ${cli11} ${lode_json} ZLIB::ZLIB)
-# Parsing the command line takes no time to run and long to optimise.
+target_link_libraries(lode_program_common PUBLIC lode_strict PRIVATE ${cli11} ${lode_json} ZLIB::ZLIB)
+# A folder compiles as one file, since its files instantiate the same templates.
+set_target_properties(lode_program_common PROPERTIES UNITY_BUILD ON)
+# Parsing the command line takes no time to run and long to optimise. This keeps it apart, too.
 set_source_files_properties(programs/common/command.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 add_custom_target(lode-programs)
@@ -18,6 +16,7 @@ foreach(family sketch cluster graph learn infer)
   file(GLOB sources CONFIGURE_DEPENDS programs/${family}/*.cpp)
   add_executable(lode-${family} ${sources})
   target_link_libraries(lode-${family} PRIVATE lode_program_common)
+  set_target_properties(lode-${family} PROPERTIES UNITY_BUILD ON)
   add_dependencies(lode-programs lode-${family})
   if(LODE_INSTALL)
     install(TARGETS lode-${family})

@@ -18,7 +18,7 @@ function(lode_test_family family)
   cmake_parse_arguments(PARSE_ARGV 1 arg "WITH_DATA" "LABEL" "")
   file(GLOB sources CONFIGURE_DEPENDS ${family}/*_test.cpp)
   add_executable(test-${family} ${sources})
-  set_target_properties(test-${family} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  set_target_properties(test-${family} PROPERTIES UNITY_BUILD ON)
   target_link_libraries(test-${family} PRIVATE lode_test_support)
   add_test(NAME ${family} COMMAND test-${family} "~[data]")
   # LLVM's OpenMP runtime leaks when a cached team changes size, which LeakSanitizer would report.

@@ -11,23 +11,22 @@ permissions:
 jobs:
   check:
     runs-on: ubuntu-latest
-    container: debian:12
+    container: gcc:16
     timeout-minutes: 45
     strategy:
       fail-fast: false
       matrix:
         steps:
           - test format demo headers consumers
-          - clang tidy
           - sanitize
-          - portable baseline
-          - newest
+          - newest baseline
+          - tidy
     steps:
-      - run: apt-get update -qq && apt-get install -y -qq git ca-certificates curl bzip2
       - uses: actions/checkout@v4
       - run: git config --global --add safe.directory '*'
-      - if: matrix.steps == 'newest'
-        uses: mamba-org/setup-micromamba@v2
+      - uses: mamba-org/setup-micromamba@v2
         with:
-          init-shell: none
+          environment-name: tools
+          create-args: cmake=4.4
       - run: .ci/run ${{ matrix.steps }}
+        shell: bash -leo pipefail {0}

@@ -1,5 +1,5 @@
 # A user's project. .ci/consumers copies it out of the tree and builds it in each way.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(consumer LANGUAGES CXX)
 
 if(OWN_EIGEN)

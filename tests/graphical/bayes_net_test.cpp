@@ -146,7 +146,7 @@ TEST_CASE("P7: structure search finds the arrows, whatever the names, and keeps 
       double other = 1e300;
       const std::string error =
           test::error_of([&] { other = lode::fit_bayes_net(cases, changed).bic; });
-      CHECK((other > bic - 1e-6 && (other < 1e300 || error.find("ancestor") != std::string::npos)));
+      CHECK((other > bic - 1e-6 && (other < 1e300 || error.contains("ancestor"))));
     }
   }
   CHECK(std::ranges::none_of(found,

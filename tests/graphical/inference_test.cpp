@@ -77,7 +77,7 @@ bool check_against_enumeration(const lode::DiscreteModel& model, const lode::Evi
                                lode::Random& random) {
   const Enumeration all(model, evidence);
   std::vector<std::size_t> asked(model.variable_count());
-  std::iota(asked.begin(), asked.end(), 0);
+  std::ranges::iota(asked, 0);
   random.shuffle(asked);
   asked.resize(random.below(std::min<std::size_t>(asked.size(), 3) + 1));
   if (std::isinf(all.best)) {
@@ -218,7 +218,7 @@ TEST_CASE("P6: many marginals need no joint table, and a wide model is refused w
       lode::potts_model(lode::grid_graph(1, 20), {.labels = 5}).factor_graph();
   CHECK(lode::marginals(chain).probability(19, 4) == Approx(0.2));
   std::vector<int> all(20);
-  std::iota(all.begin(), all.end(), 0);
+  std::ranges::iota(all, 0);
   CHECK_ERROR("needs 9.5e+13 table entries", lode::joint_distribution(chain, all));
   const lode::FactorGraph wide = lode::ising_model(lode::grid_graph(60, 60)).factor_graph();
   CHECK_ERROR("loopy or gibbs", lode::marginals(wide));

@@ -46,7 +46,7 @@ TEST_CASE("hmm reads letters, words and a column of symbols") {
   CHECK_THAT(shell.complaint_of("lode-infer hmm train w.txt"), contains("--emits"));
   shell.write("t.csv", "word,tag\nthe,=D\ncat,N\nthe,=D\ndog,N\n");
   CHECK(shell.output_of("lode-infer hmm train t.csv --emits symbols --labels tag -o -") ==
-        "row,sequence,state\n1,1,'=D\n2,1,N\n3,1,'=D\n4,1,N\n");
+        "row,sequence,state\n1,1,\"'=D\"\n2,1,N\n3,1,\"'=D\"\n4,1,N\n");
 }
 
 TEST_CASE("query answers by name, and what sample draws, learn finds again") {

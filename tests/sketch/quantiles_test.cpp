@@ -12,7 +12,7 @@ namespace {
 
 std::vector<double> one_to(std::size_t count) {
   std::vector<double> values(count);
-  std::iota(values.begin(), values.end(), 1);
+  std::ranges::iota(values, 1);
   return values;
 }
 

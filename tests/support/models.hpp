@@ -55,7 +55,7 @@ inline lode::FactorGraph random_factors(std::size_t variables, std::size_t count
   std::vector<lode::Factor> factors(count);
   for (lode::Factor& factor : factors) {
     std::vector<std::size_t> scope(variables);
-    std::iota(scope.begin(), scope.end(), 0);
+    std::ranges::iota(scope, 0);
     random.shuffle(scope);
     scope.resize(random.below(std::min<std::size_t>(variables, 4) + 1));
     std::size_t entries = 1;

@@ -8,10 +8,9 @@
 #include "common/plot_plane.hpp"
 #include "common/text.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <filesystem>
+#include <format>
 #include <numbers>
 
 namespace programs {
@@ -98,8 +97,8 @@ void Clustering::write_labels(const std::vector<std::size_t>& dropped_rows,
 
   std::string text = "row,cluster\n";
   for (std::size_t row = 0; row < all.size(); ++row) {
-    text.append(fmt::format_int(row + 1).c_str()).append(",");
-    text.append(all[row] == no_label ? "" : fmt::format_int(all[row]).c_str()).append("\n");
+    text.append(std::to_string(row + 1)).append(",");
+    text.append(all[row] == no_label ? "" : std::to_string(all[row])).append("\n");
     if (text.size() > 65'536) out << std::exchange(text, {});
   }
   out << text;
@@ -112,7 +111,7 @@ void Clustering::write_plot(const std::string& title, std::ostream& out) const {
   const PlotPlane plane(rows, names_);
   ScatterPlot plot{.title = title, .x_label = plane.x_label, .y_label = plane.y_label};
   if (shown_.seen() > most_plotted_rows) {
-    plot.title += fmt::format(" ({} rows shown)", with_commas(most_plotted_rows));
+    plot.title += std::format(" ({} rows shown)", with_commas(most_plotted_rows));
   }
 
   if (rows.cols() == 1) plot.y_label = "cluster";
@@ -146,14 +145,14 @@ void Clustering::describe(const std::vector<double>& sizes, Report& report) cons
     if (c >= most_rows) continue;
     table.push_back({std::to_string(c), sizes[c] == std::floor(sizes[c])
                                             ? with_commas(sizes[c])
-                                            : fmt::format("{:.6g}", sizes[c])});
+                                            : std::format("{:.6g}", sizes[c])});
     for (std::size_t j = 0; j < columns; ++j) {
-      table.back().push_back(fmt::format("{:.6g}", centers[c][j]));
+      table.back().push_back(std::format("{:.6g}", centers[c][j]));
     }
   }
   report.table(table);
   if (centers.size() > most_rows || names_.size() > columns) {
-    report.line(fmt::format("  (--json lists all {} centres and {} columns)", centers.size(),
+    report.line(std::format("  (--json lists all {} centres and {} columns)", centers.size(),
                             names_.size()));
   }
   report.set("columns", names_);

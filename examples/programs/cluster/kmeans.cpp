@@ -10,8 +10,7 @@
 #include "common/status.hpp"
 #include "common/text.hpp"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <numeric>
 
 namespace programs {
@@ -47,7 +46,7 @@ Clustering label_stream(const Model& model, MatrixInput& rows, const ClusterOpti
 }
 
 std::string title(const std::string& source, const Model& model) {
-  return plot_title(source, fmt::format("k-means, k = {}", model.centers.rows()));
+  return plot_title(source, std::format("k-means, k = {}", model.centers.rows()));
 }
 
 void finish(const Fit& fit, const std::string& source, const std::vector<std::size_t>& dropped_rows,
@@ -57,7 +56,7 @@ void finish(const Fit& fit, const std::string& source, const std::vector<std::si
   write_output(options.save, [&](std::ostream& out) { lode::save(model, out); });
   note_few_distinct(source, model.centers.rows(), options.clusters, report);
   if (options.stream) describe_shape(fit.rows, model.centers.cols(), report);
-  report.line(fmt::format("inertia: {:.8g}", model.inertia));
+  report.line(std::format("inertia: {:.8g}", model.inertia));
   report.set("clusters", static_cast<std::uint64_t>(model.centers.rows()));
   report.set("inertia", model.inertia);
   describe_convergence(model.convergence, report);

@@ -6,8 +6,7 @@
 #include "common/output.hpp"
 #include "common/status.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include <format>
 
 namespace programs {
 namespace {
@@ -68,11 +67,11 @@ void describe_choice(const lode::MixtureChoice& choice, Report& report) {
   report.set("candidates", tried);
   const lode::MixtureCandidate& best =
       *std::ranges::min_element(choice.candidates, {}, &lode::MixtureCandidate::score);
-  report.line(fmt::format("components: {}, with {} covariances", best.components,
+  report.line(std::format("components: {}, with {} covariances", best.components,
                           word_for(best.covariance)));
-  report.line(fmt::format("log-likelihood: {:.8g} (BIC {:.8g}, AIC {:.8g})", best.log_likelihood,
+  report.line(std::format("log-likelihood: {:.8g} (BIC {:.8g}, AIC {:.8g})", best.log_likelihood,
                           best.bic, best.aic));
-  report.line(fmt::format("weights: {:.4g}", fmt::join(model.weights(), ", ")));
+  report.line(std::format("weights: {:n:.4g}", model.weights()));
   report.set("components", std::uint64_t{best.components});
   report.set("covariance", word_for(best.covariance));
   report.set("log_likelihood", best.log_likelihood);
@@ -97,7 +96,7 @@ void show_mixture(const lode::GaussianMixture& model, const Points& points,
   clustering.add(points.view(), labels);
   clustering.show_covariances([&](int component) { return model.covariance(component); });
   clustering.write(
-      plot_title(points.source, fmt::format("mixture of {}, with {} covariances",
+      plot_title(points.source, std::format("mixture of {}, with {} covariances",
                                             model.components(), word_for(model.form().covariance))),
       points.dropped_rows);
   if (!probabilities.empty()) {
@@ -123,9 +122,9 @@ void run_mixture(const MixtureCommand& given) {
   note_few_distinct(points.source, std::ssize(model.weights()), options.components, report);
   if (!model.floored.empty()) {
     report.note(points.source,
-                {fmt::format("the rows of these components are flat in some direction, so "
-                             "their covariances are at the floor: {}",
-                             fmt::join(model.floored, ", "))});
+                {std::format("the rows of these components are flat in some direction, so "
+                             "their covariances are at the floor: {:n}",
+                             model.floored)});
   }
   if (options.components == 0 && std::ssize(model.weights()) == options.max_components) {
     report.note(points.source,
@@ -151,7 +150,7 @@ void apply_mixture(std::istream& saved, const PredictCommand& options) {
   const Points points(reading, report);
   const double total =
       points.naming([&] { return model.log_likelihood(points.values, {options.threads}); });
-  report.line(fmt::format("log-likelihood: {:.8g}", total));
+  report.line(std::format("log-likelihood: {:.8g}", total));
   report.set("log_likelihood", total);
   show_mixture(model, points, model.predict(points.values, {options.threads}), options,
                options.probabilities, report);

@@ -6,9 +6,8 @@
 #include "common/output.hpp"
 #include "common/text.hpp"
 
-#include <fmt/format.h>
-
 #include <filesystem>
+#include <format>
 #include <iterator>
 #include <limits>
 
@@ -66,12 +65,12 @@ void Points::score(const std::vector<int>& labels, Report& report) const {
     if (known.empty()) lode::detail::fail(source, ": the column to compare with has no labels");
     if (known.size() < labels.size()) {
       report.note(source,
-                  {fmt::format("rows with no label to compare: {}", labels.size() - known.size())});
+                  {std::format("rows with no label to compare: {}", labels.size() - known.size())});
     }
     const double rand = lode::adjusted_rand_index(known, found);
     const double information = lode::normalized_mutual_information(known, found);
     report.line(
-        fmt::format("against {}: adjusted Rand index {:.4f}, normalised mutual information {:.4f}",
+        std::format("against {}: adjusted Rand index {:.4f}, normalised mutual information {:.4f}",
                     printable(options_->compare), rand, information));
     report.set("adjusted_rand_index", rand);
     report.set("normalized_mutual_information", information);
@@ -85,7 +84,7 @@ void Points::score(const std::vector<int>& labels, Report& report) const {
                ? lode::silhouette_from_distances(values, labels, {options_->threads}).mean
                : lode::silhouette(values, labels, {options_->metric, options_->threads}).mean;
   });
-  report.line(fmt::format("silhouette: {:.4f}", mean));
+  report.line(std::format("silhouette: {:.4f}", mean));
   report.set("silhouette", mean);
 }
 
@@ -116,7 +115,7 @@ void Points::write_rows(const std::string& path, const lode::Matrix<double>& tab
     }
     if (std::filesystem::path(path).extension() == ".npy") return lode::write_npy(all, out);
     std::string text = "row";
-    for (int j = 0; j < all.cols(); ++j) text += fmt::format(",{} {}", heading, first_number + j);
+    for (int j = 0; j < all.cols(); ++j) text += std::format(",{} {}", heading, first_number + j);
     for (Eigen::Index row = 0; row < all.rows(); ++row) {
       lode::detail::append_part(text += '\n', row + 1);
       for (const double value : all.row(row)) {
@@ -137,7 +136,7 @@ PointOptions options_for_new_rows(const ClusterOptions& options, const std::stri
 }
 
 void describe_shape(double rows, Eigen::Index columns, Report& report) {
-  report.line(fmt::format("data: {} x {}", with_commas(rows), columns));
+  report.line(std::format("data: {} x {}", with_commas(rows), columns));
   report.set("rows", static_cast<std::uint64_t>(rows));
 }
 
@@ -145,7 +144,7 @@ void note_few_distinct(const std::string& source, std::int64_t found, std::int64
                        Report& report) {
   if (found >= wanted) return;
   report.note(source,
-              {fmt::format("only {} rows are distinct, so there are that many clusters", found)});
+              {std::format("only {} rows are distinct, so there are that many clusters", found)});
 }
 
 }  // namespace programs

@@ -8,9 +8,8 @@
 #include "cluster/tree_plot.hpp"
 #include "common/output.hpp"
 
-#include <fmt/format.h>
-
 #include <filesystem>
+#include <format>
 #include <limits>
 
 namespace programs {
@@ -70,7 +69,7 @@ lode::Dendrogram grow(const lode::Matrix<double>& values, const TreeCommand& opt
 std::vector<std::string> leaf_names(const Points& points, const TreeCommand& options) {
   if (!options.names.empty()) return points.names;
   if (options.distances &&
-      points.columns.back() != fmt::format("column {}", points.columns.size())) {
+      points.columns.back() != std::format("column {}", points.columns.size())) {
     return points.columns;
   }
   std::vector<std::string> numbers;
@@ -113,7 +112,7 @@ Points read_points(const TreeCommand& options, Report& report) {
     return {options, report};
   } catch (const lode::Error& error) {
     const std::string_view message = error.what();
-    if (!options.distances || message.find("is a missing value") == std::string_view::npos) throw;
+    if (!options.distances || !message.contains("is a missing value")) throw;
     lode::detail::fail(message.substr(0, message.rfind(';')), "; expected a full matrix, and ",
                        header_hint);
   }

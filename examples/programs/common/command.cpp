@@ -7,10 +7,10 @@
 #include "common/text.hpp"
 
 #include <CLI/CLI.hpp>
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
+#include <format>
 #include <iostream>
 #include <map>
 #include <new>
@@ -50,7 +50,7 @@ std::string with_flag(const std::string& message) {
       {"method loopy or gibbs", "--method, --max-entries"},
       {"saved hasher", "--hasher"}};
   for (const auto& [remedy, flag] : flags) {
-    if (message.find(remedy) != std::string::npos) return fmt::format("{} ({})", message, flag);
+    if (message.contains(remedy)) return std::format("{} ({})", message, flag);
   }
   return message;
 }
@@ -213,7 +213,7 @@ int run_program(const std::string& name, const std::string& summary,
   try {
     CLI::App app(summary, name);
     const lode::BuildInfo build = lode::build_info();
-    app.set_version_flag("--version", fmt::format("{} {} ({}, threads: {})", name, build.version,
+    app.set_version_flag("--version", std::format("{} {} ({}, threads: {})", name, build.version,
                                                   build.instruction_set, build.threads));
     app.require_subcommand(1);
     Command program(app);

@@ -3,12 +3,12 @@
 #include "common/status.hpp"
 
 #include <fcntl.h>
-#include <fmt/format.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include <algorithm>
 #include <array>
+#include <format>
 #include <streambuf>
 
 namespace programs {
@@ -61,7 +61,7 @@ class GzipBuffer : public std::streambuf {
       lode::detail::fail(code == Z_ERRNO ? "" : "the gzip data is damaged: ",
                          message.substr(message.find(": ") + 2));
     }
-    show_status(fmt::format("{} MB of {}", gztell(file_.get()) / 1'000'000, name_));
+    show_status(std::format("{} MB of {}", gztell(file_.get()) / 1'000'000, name_));
     return static_cast<std::streamsize>(got);
   }
 

@@ -46,7 +46,7 @@ std::string png_of(const std::vector<double>& greys, std::size_t columns, std::s
   }
   packed.resize(size);
   const std::string eight_bit_grey("\x08\0\0\0\0", 5);
-  return fmt::format("\x89PNG\r\n\x1a\n{}{}{}",
+  return std::format("\x89PNG\r\n\x1a\n{}{}{}",
                      png_chunk("IHDR", big_endian((columns + step - 1) / step)
                                            .append(big_endian((rows + step - 1) / step))
                                            .append(eight_bit_grey)),
@@ -83,7 +83,7 @@ void write_svg(const ImagePlot& plot, std::ostream& out) {
   out << svg::text_at(total / 2, 30, plot.title, "font-size='17'");
   double middle = gap + side / 2;
   for (const auto& [caption, greys] : plot.pictures) {
-    out << fmt::format(
+    out << std::format(
                "<image x='{:.1f}' y='{}' width='{:.1f}' height='{:.1f}' preserveAspectRatio='none' "
                "image-rendering='optimizeSpeed' style='image-rendering:pixelated' "
                "href='data:image/png;base64,{}'/>\n",

@@ -16,7 +16,7 @@ void write_shares(std::span<const int> path, double from, double to, std::ostrea
   }
   double y = plot_top;
   for (const auto& [group, height] : heights) {
-    out << fmt::format("<rect x='{:.2f}' y='{:.1f}' width='{:.2f}' height='{:.1f}' fill='{}'/>\n",
+    out << std::format("<rect x='{:.2f}' y='{:.1f}' width='{:.2f}' height='{:.1f}' fill='{}'/>\n",
                        from, y, to - from + 0.5, height,
                        svg::palette[static_cast<std::size_t>(group) % svg::palette.size()]);
     y += height;
@@ -54,7 +54,7 @@ void write_svg(const PathPlot& plot, std::ostream& out) {
   if (!curve.empty()) {
     const svg::Axis y({&curve}, &PlotPoint::y, svg::bottom, plot_top);
     svg::write_vertical_axis(plot.y_label, y, out);
-    out << fmt::format(
+    out << std::format(
         "<polyline points='{}' fill='none' stroke='#222' stroke-linejoin='round'/>\n",
         svg::pixel_list(curve, x, y));
   }

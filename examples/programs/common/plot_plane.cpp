@@ -2,9 +2,8 @@
 
 #include <lode/core/random.hpp>
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <limits>
 
 namespace programs {
@@ -44,7 +43,7 @@ PlotPlane::PlotPlane(const Matrix& rows, const std::vector<std::string>& names)
   const auto take_axis = [&](Eigen::VectorXd& axis, int number) {
     const double before = rest.squaredNorm();
     axis = take_principal_axis(rest);
-    return fmt::format("principal component {} ({:.1f}% of the variance)", number,
+    return std::format("principal component {} ({:.1f}% of the variance)", number,
                        100 * std::max(before - rest.squaredNorm(), 0.0) / variance);
   };
   x_label = take_axis(across, 1);

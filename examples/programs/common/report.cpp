@@ -5,11 +5,10 @@
 #include "common/status.hpp"
 #include "common/text.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <format>
 #include <iostream>
 
 namespace programs {
@@ -36,11 +35,12 @@ Json to_json(const Report::Records& records) {
 
 std::string readable(const std::string& text) { return shortened(text, 100); }
 std::string readable(double number) {
-  return fmt::format("{:.{}g}", number, std::abs(number) < 1e6 ? 8 : 16);
+  return std::format("{:.{}g}", number, std::abs(number) < 1e6 ? 8 : 16);
 }
-std::string readable(std::integral auto number) { return fmt::format("{}", number); }
+std::string readable(std::integral auto number) { return std::format("{}", number); }
 
-std::string csv_cell(auto number) { return fmt::format("{}", number); }
+std::string csv_cell(double number) { return plain_number(number); }
+std::string csv_cell(std::integral auto number) { return std::to_string(number); }
 
 }  // namespace
 
@@ -54,7 +54,7 @@ std::string csv_cell(const std::string& text) {
 }
 
 void write_csv(const Report::Records& records, std::ostream& out) {
-  out << fmt::format("{}\n", fmt::join(records.columns, ","));
+  out << joined(records.columns, ",") << '\n';
   for (const auto& row : records.rows) {
     for (std::size_t j = 0; j < row.size(); ++j) {
       out << std::visit([](const auto& field) { return csv_cell(field); }, row[j])
@@ -64,14 +64,14 @@ void write_csv(const Report::Records& records, std::ostream& out) {
 }
 
 void describe_convergence(const lode::Convergence& convergence, Report& report) {
-  report.line(fmt::format("iterations: {} ({})", convergence.iterations,
+  report.line(std::format("iterations: {} ({})", convergence.iterations,
                           convergence.converged ? "converged" : "stopped at the limit"));
   report.set("iterations", static_cast<std::uint64_t>(convergence.iterations));
   report.set("converged", convergence.converged);
 }
 
 std::string describe_measure(const lode::Estimate& measure, double confidence) {
-  return fmt::format("{:.6g} ({:g}% bounds: {:.6g} to {:.6g})", measure.value, 100 * confidence,
+  return std::format("{:.6g} ({:g}% bounds: {:.6g} to {:.6g})", measure.value, 100 * confidence,
                      measure.lower, measure.upper);
 }
 
@@ -115,7 +115,7 @@ void Report::table(const Records& records) {
 }
 
 void Report::note(const std::string& source, const Strings& notes) {
-  for (const std::string& note : notes) notes_.push_back(fmt::format("{}: {}", source, note));
+  for (const std::string& note : notes) notes_.push_back(std::format("{}: {}", source, note));
 }
 
 void Report::print(const CommonOptions& options) const {
@@ -135,7 +135,7 @@ void Report::print(const CommonOptions& options) const {
 }
 
 std::string describe_count(const lode::Estimate& count, double confidence) {
-  return fmt::format("{} ({:g}% bounds: {} to {})", with_commas(count.value), 100 * confidence,
+  return std::format("{} ({:g}% bounds: {} to {})", with_commas(count.value), 100 * confidence,
                      with_commas(count.lower), with_commas(count.upper));
 }
 

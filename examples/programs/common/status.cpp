@@ -2,10 +2,10 @@
 
 #include "common/text.hpp"
 
-#include <fmt/format.h>
 #include <unistd.h>
 
 #include <chrono>
+#include <format>
 #include <iostream>
 #include <mutex>
 #include <utility>
@@ -49,7 +49,7 @@ void clear_status() {
 
 lode::ProgressCallback iteration_status(const std::string& method) {
   return [method](const lode::Progress& progress) {
-    show_status(fmt::format("{}: run {}, iteration {} of at most {}, residual {:.2g}", method,
+    show_status(std::format("{}: run {}, iteration {} of at most {}, residual {:.2g}", method,
                             progress.restart + 1, progress.iteration, progress.max_iterations,
                             progress.residual));
     return true;

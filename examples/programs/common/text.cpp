@@ -2,10 +2,13 @@
 
 #include <lode/io/detail/numbers.hpp>
 
-#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <format>
 
 namespace programs {
 
@@ -20,7 +23,7 @@ std::string printable(std::string_view text) {
 std::string shortened(std::string_view text, std::size_t bytes) {
   if (text.size() <= bytes + 3) return std::string(text);
   while (bytes > 0 && display_width(text.substr(bytes, 1)) == 0) --bytes;
-  return fmt::format("{}...", text.substr(0, bytes));
+  return std::format("{}...", text.substr(0, bytes));
 }
 
 std::string category_of(std::string label) {
@@ -31,8 +34,8 @@ std::string category_of(std::string label) {
 std::string xml_text(std::string_view text) {
   std::string escaped;
   for (const char c : printable(text)) {
-    const bool markup = std::string_view("<>&\"'").find(c) != std::string_view::npos;
-    escaped += markup ? fmt::format("&#{};", int{c}) : std::string(1, c);
+    const bool markup = std::string_view("<>&\"'").contains(c);
+    escaped += markup ? std::format("&#{};", int{c}) : std::string(1, c);
   }
   return escaped;
 }
@@ -42,8 +45,16 @@ std::size_t display_width(std::string_view text) {
       std::ranges::count_if(text, [](unsigned char c) { return (c & 0xC0U) != 0x80U; }));
 }
 
+std::string plain_number(double number) {
+  const double size = std::abs(number);
+  const bool plain = size == 0 || (size >= 1e-4 && size < 1e16);
+  const auto form = plain ? std::chars_format::fixed : std::chars_format::scientific;
+  std::array<char, 32> digits{};
+  return {digits.data(), std::to_chars(digits.begin(), digits.end(), number, form).ptr};
+}
+
 std::string with_commas(double number) {
-  std::string digits = fmt::format("{:.0f}", number);
+  std::string digits = std::format("{:.0f}", number);
   const std::size_t sign = digits.starts_with('-') ? 1 : 0;
   for (std::size_t end = digits.size(); end > sign + 3; end -= 3) digits.insert(end - 3, 1, ',');
   return digits;

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstddef>
+#include <format>
+#include <ranges>
 #include <string>
 #include <string_view>
 
@@ -21,7 +23,20 @@ std::string xml_text(std::string_view text);
 /// The characters of valid UTF-8.
 std::size_t display_width(std::string_view text);
 
+/// The fewest digits that read back the same, with an exponent only outside 0.0001 to 1e16.
+std::string plain_number(double number);
+
 /// 1234567.8 becomes "1,234,568".
 std::string with_commas(double number);
+
+template <std::ranges::input_range Items>
+std::string joined(const Items& items, std::string_view separator,
+                   std::format_string<const std::ranges::range_value_t<Items>&> each = "{}") {
+  std::string text;
+  for (const auto& [place, item] : std::views::enumerate(items)) {
+    text.append(place == 0 ? "" : separator).append(std::format(each, item));
+  }
+  return text;
+}
 
 }  // namespace programs

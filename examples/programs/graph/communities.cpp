@@ -7,14 +7,14 @@
 #include "graph/drawing.hpp"
 #include "graph/graph_files.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 namespace programs {
 namespace {
 
 enum class Method : std::uint8_t { leiden, greedy, spectral, unchosen };
 
-struct Options : GraphInput {
+struct CommunitiesCommand : GraphInput {
   Method method = Method::unchosen;
   std::int64_t count = 0;
   double resolution = 1;
@@ -27,7 +27,7 @@ struct Options : GraphInput {
 };
 
 /// The result comes last, after any finer levels that were asked for.
-std::vector<lode::Communities> find(const lode::Graph& graph, const Options& options) {
+std::vector<lode::Communities> find(const lode::Graph& graph, const CommunitiesCommand& options) {
   const Method otherwise = options.count == 0 ? Method::leiden : Method::spectral;
   const Method method = options.method == Method::unchosen ? otherwise : options.method;
   if (method == Method::leiden) {
@@ -75,14 +75,14 @@ Report::Records largest(const lode::GraphFile& file, const lode::Partition& comm
   return records;
 }
 
-void run(const Options& options) {
+void run_communities(const CommunitiesCommand& options) {
   Report report;
   const lode::GraphFile file = options.read(report);
   const std::vector<lode::Communities> levels = find(file.graph, options);
   const lode::Communities& found = levels.back();
   report.set("communities", std::uint64_t{found.count()});
   report.set("modularity", found.modularity);
-  report.line(fmt::format("{} communities, with modularity {:.7f}", found.count(),
+  report.line(std::format("{} communities, with modularity {:.7f}", found.count(),
                           std::abs(found.modularity) < 5e-8 ? 0 : found.modularity));
   const Report::Records top = largest(file, found, options.top);
   report.set("largest", top);
@@ -93,7 +93,7 @@ void run(const Options& options) {
     Report::Records summary{{"level", "communities", "modularity"}};
     for (std::uint64_t i = 0; i < levels.size(); ++i) {
       summary.rows.push_back({i, std::uint64_t{levels[i].count()}, levels[i].modularity});
-      table.columns.push_back({fmt::format("level_{}", i), levels[i].labels});
+      table.columns.push_back({std::format("level_{}", i), levels[i].labels});
     }
     report.set("levels", summary);
     report.line("Levels:");
@@ -110,7 +110,7 @@ void run(const Options& options) {
 void add_communities(Command& program) {
   auto [command, options] = program.subcommand(
       "communities", "Divide the nodes into communities of high modularity",
-      "lode-graph communities football.gml --output groups.csv --plot groups.svg", run);
+      "lode-graph communities football.gml --output groups.csv --plot groups.svg", run_communities);
   options.add_to(command);
   command.choice("--method", options.method, {"leiden", "greedy", "spectral"},
                  "Default: leiden, or spectral with -k");

@@ -1,10 +1,9 @@
 #include "graph/drawing.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <complex>
+#include <format>
 #include <map>
 
 namespace programs {
@@ -63,7 +62,7 @@ void lay_out(NetworkPlot& plot) {
 }
 
 NetworkPlot every_node(const lode::GraphFile& file, const lode::Partition& communities) {
-  NetworkPlot plot{fmt::format("{} communities", communities.count())};
+  NetworkPlot plot{std::format("{} communities", communities.count())};
   const std::size_t nodes = file.names.size();
   const double radius = std::clamp(100 / std::sqrt(static_cast<double>(nodes)), 2.5, 8.0);
   for (std::size_t node = 0; node < nodes; ++node) {
@@ -77,14 +76,14 @@ NetworkPlot every_node(const lode::GraphFile& file, const lode::Partition& commu
 
 NetworkPlot largest_communities(const lode::Graph& graph, const lode::Partition& communities) {
   const std::size_t shown = std::min<std::size_t>(communities.count(), 50);
-  NetworkPlot plot{fmt::format("The {} largest of {} communities, and their strongest links", shown,
+  NetworkPlot plot{std::format("The {} largest of {} communities, and their strongest links", shown,
                                communities.count())};
   for (std::size_t i = 0; i < shown; ++i) {
     const double share =
         static_cast<double>(communities.sizes[i]) / static_cast<double>(communities.sizes[0]);
     plot.discs.push_back({{.group = static_cast<int>(i)},
                           3 + 21 * std::sqrt(share),
-                          fmt::format("{}: {}", i, communities.sizes[i])});
+                          std::format("{}: {}", i, communities.sizes[i])});
   }
   std::map<std::pair<std::size_t, std::size_t>, double> between;
   graph.for_each_edge([&](lode::WeightedEdge edge) {

@@ -10,8 +10,7 @@
 #include "graph/commands.hpp"
 #include "graph/graph_files.hpp"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <map>
 
 namespace programs {
@@ -30,7 +29,7 @@ enum class Model : std::uint8_t {
 
 constexpr int unset = -1;
 
-struct Options : CommonOptions {
+struct GenerateCommand : CommonOptions {
   Model model = Model::gnp;
   std::int64_t nodes = unset;
   std::int64_t edges = unset;
@@ -48,7 +47,7 @@ struct Options : CommonOptions {
 /// Hands out the model's parameters, and refuses any that it did not ask for.
 class Parameters {
  public:
-  explicit Parameters(const Options& options)
+  explicit Parameters(const GenerateCommand& options)
       : unused_{{"--nodes", options.nodes},
                 {"--edges", options.edges},
                 {"--degree", options.degree},
@@ -105,7 +104,7 @@ lode::Graph planted_blocks(std::int64_t nodes, Parameters& given,
   return lode::stochastic_block_model(sizes, probabilities, random);
 }
 
-lode::Graph with_given_degrees(const Options& options, Parameters& given) {
+lode::Graph with_given_degrees(const GenerateCommand& options, Parameters& given) {
   std::vector<std::size_t> degrees;
   if (given.whole("--like", 0) == 1) {
     GraphInput original;
@@ -121,7 +120,7 @@ lode::Graph with_given_degrees(const Options& options, Parameters& given) {
   return lode::configuration_model(degrees, {options.pairing, options.seed, options.threads});
 }
 
-lode::Graph make_graph(const Options& options, Parameters& given) {
+lode::Graph make_graph(const GenerateCommand& options, Parameters& given) {
   if (options.model == Model::configuration) return with_given_degrees(options, given);
   const lode::RandomGraphOptions random{given.whole("--directed", 0) == 1, options.seed,
                                         options.threads};
@@ -163,7 +162,7 @@ lode::Graph make_graph(const Options& options, Parameters& given) {
   }
 }
 
-void generate_graph(const Options& options, Parameters& given, Report& report) {
+void generate_graph(const GenerateCommand& options, Parameters& given, Report& report) {
   const lode::Graph graph = make_graph(options, given);
   given.require_all_used();
   describe_graph(graph, report);
@@ -171,7 +170,7 @@ void generate_graph(const Options& options, Parameters& given, Report& report) {
   const double degree = edges * (graph.is_directed() ? 1 : 2) /
                         std::max(1.0, static_cast<double>(graph.node_count()));
   report.set("mean_degree", degree);
-  report.line(fmt::format("Mean degree {:.4g}", degree));
+  report.line(std::format("Mean degree {:.4g}", degree));
   if (options.model == Model::blocks) {
     const auto block_of = [&, size = options.nodes / options.blocks,
                            larger = options.nodes % options.blocks](std::int64_t node) {
@@ -183,24 +182,24 @@ void generate_graph(const Options& options, Parameters& given, Report& report) {
     });
     report.set("mixing", between / std::max(edges, 1.0));
     report.line(
-        fmt::format("Share of edges between blocks {:.4g}", between / std::max(edges, 1.0)));
+        std::format("Share of edges between blocks {:.4g}", between / std::max(edges, 1.0)));
   }
   write_graph(graph, options.output);
 }
 
-void generate_formula(const Options& options, Parameters& given, Report& report) {
+void generate_formula(const GenerateCommand& options, Parameters& given, Report& report) {
   const std::int64_t variables = given.whole("--nodes");
   const lode::Formula formula =
       lode::random_sat(variables, given.whole("--edges"), {given.whole("-k", 3), options.seed});
   given.require_all_used();
   report.set("variables", std::uint64_t{formula.variable_count()});
   report.set("clauses", std::uint64_t{formula.clause_count()});
-  report.line(fmt::format("{} variables and {} clauses", variables, formula.clause_count()));
+  report.line(std::format("{} variables and {} clauses", variables, formula.clause_count()));
   write_output(options.output, [&](std::ostream& out) { lode::write_dimacs(formula, out); });
 }
 
-void run(const Options& asked) {
-  Options options = asked;
+void run_generate(const GenerateCommand& asked) {
+  GenerateCommand options = asked;
   if (options.output.empty()) options.output.push_back('-');
   options.result_on_standard_output = options.output == "-";
   Parameters given(options);
@@ -214,7 +213,7 @@ void run(const Options& asked) {
 void add_generate(Command& program) {
   auto [command, options] = program.subcommand(
       "generate", "Make a random graph, or a random k-SAT formula",
-      "lode-graph generate blocks -n 1000 --blocks 5 --degree 12 -o planted.txt", run);
+      "lode-graph generate blocks -n 1000 --blocks 5 --degree 12 -o planted.txt", run_generate);
   command.choice(
       "model", options.model,
       {"gnp", "gnm", "preferential", "configuration", "blocks", "small-world", "rmat", "sat"}, "");

@@ -6,9 +6,8 @@
 #include "common/output.hpp"
 #include "common/text.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 #include <numeric>
 
 namespace programs {
@@ -53,7 +52,7 @@ void describe_graph(const lode::Graph& graph, Report& report) {
   report.set("edges", std::uint64_t{graph.edge_count()});
   report.set("directed", graph.is_directed());
   report.set("weighted", graph.is_weighted());
-  report.line(fmt::format(
+  report.line(std::format(
       "{} nodes and {} {}{} edges", with_commas(static_cast<double>(graph.node_count())),
       with_commas(static_cast<double>(graph.edge_count())), graph.is_weighted() ? "weighted, " : "",
       graph.is_directed() ? "directed" : "undirected"));
@@ -64,7 +63,7 @@ void describe_residual(const lode::Convergence& convergence, Report& report) {
   report.set("converged", convergence.converged);
   report.set("residual", convergence.residual);
   if (convergence.converged) return;
-  report.line(fmt::format("Not converged: the residual is {:.3g} after {} iterations",
+  report.line(std::format("Not converged: the residual is {:.3g} after {} iterations",
                           convergence.residual, convergence.iterations));
 }
 
@@ -83,7 +82,7 @@ void write_graph(const lode::Graph& graph, const std::string& path) {
 
 Report::Records NodeTable::top(std::span<const double> keys, std::int64_t count) const {
   std::vector<std::size_t> order(keys.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   const std::span shown =
       std::span(order).first(std::min(lode::detail::checked("-n", count, 0), keys.size()));
   std::ranges::partial_sort(order, order.begin() + std::ssize(shown), {},

@@ -6,12 +6,12 @@
 #include "graph/commands.hpp"
 #include "graph/graph_files.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 namespace programs {
 namespace {
 
-struct Options : GraphInput {
+struct LinkAnalysisCommand : GraphInput {
   void add_to(Command& command) {
     GraphInput::add_to(command);
     command.option("-n,--top", &top, "How many nodes to show");
@@ -30,7 +30,8 @@ struct Options : GraphInput {
   std::string plot;
 };
 
-void write_bars(const std::string& title, const Report::Records& top, const Options& options) {
+void write_bars(const std::string& title, const Report::Records& top,
+                const LinkAnalysisCommand& options) {
   BarPlot plot{title, "score"};
   for (const auto& row : std::span(top.rows).first(std::min<std::size_t>(top.rows.size(), 40))) {
     const double score = std::get<double>(row[0]);
@@ -39,7 +40,7 @@ void write_bars(const std::string& title, const Report::Records& top, const Opti
   write_output(options.plot, [&](std::ostream& out) { write_svg(plot, out); });
 }
 
-void run_pagerank(const Options& options) {
+void run_pagerank(const LinkAnalysisCommand& options) {
   Report report;
   const lode::GraphFile file = options.read(report);
   std::vector<double> restart(options.restarts.empty() ? 0 : file.names.size());
@@ -52,7 +53,7 @@ void run_pagerank(const Options& options) {
                                   .threads = options.threads,
                                   .progress = iteration_status("PageRank")});
   describe_residual(rank.convergence, report);
-  report.line(fmt::format("PageRank after {} sweeps, with errors that sum to at most {:.2g}:",
+  report.line(std::format("PageRank after {} sweeps, with errors that sum to at most {:.2g}:",
                           rank.convergence.iterations, rank.convergence.residual));
   const NodeTable table{"node", file.names, {{"score", rank.scores}}};
   const Report::Records top = table.top(rank.scores, options.top);
@@ -63,7 +64,7 @@ void run_pagerank(const Options& options) {
   report.print(options);
 }
 
-void run_hits(const Options& options) {
+void run_hits(const LinkAnalysisCommand& options) {
   Report report;
   const lode::GraphFile file = options.read(report);
   const lode::Hits hits = lode::hits(file.graph, {.max_iterations = options.max_iterations,
@@ -76,7 +77,7 @@ void run_hits(const Options& options) {
     Report::Records top =
         NodeTable{"node", file.names, {{heading, scores}}}.top(scores, options.top);
     report.set(key, top);
-    report.line(fmt::format("The best {}:", key));
+    report.line(std::format("The best {}:", key));
     report.table(top);
     return top;
   };

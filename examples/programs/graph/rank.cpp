@@ -7,12 +7,12 @@
 #include "graph/commands.hpp"
 #include "graph/graph_files.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 namespace programs {
 namespace {
 
-struct Options : CommonOptions {
+struct RankCommand : CommonOptions {
   bool ratings = false;
   bool wins = false;
   std::int64_t least = 0;
@@ -29,7 +29,7 @@ struct Ranked {
   std::vector<std::size_t> counts;  ///< Each item's matches or ratings.
 };
 
-Ranked rank_file(Input& input, const Options& options, Report& report) {
+Ranked rank_file(Input& input, const RankCommand& options, Report& report) {
   const lode::HodgeOptions hodge{.worst_triangles = options.triangles,
                                  .threads = options.threads,
                                  .progress = iteration_status("HodgeRank")};
@@ -60,7 +60,7 @@ void describe_flow(const Ranked& ranked, Report& report) {
   report.set("gradient_share", ranking.gradient_share);
   report.set("curl_share", ranking.curl_share);
   report.set("harmonic_share", ranking.harmonic_share);
-  report.line(fmt::format(
+  report.line(std::format(
       "The scores explain {:.1f}% of the margins; {:.1f}% goes round triangles, and {:.1f}% round "
       "longer cycles",
       100 * ranking.gradient_share, 100 * ranking.curl_share, 100 * ranking.harmonic_share));
@@ -76,7 +76,7 @@ void describe_flow(const Ranked& ranked, Report& report) {
   report.table(worst);
 }
 
-void run(const Options& options) {
+void run_rank(const RankCommand& options) {
   Report report;
   const Ranked ranked = read_input(options.inputs[0],
                                    [&](Input& input) { return rank_file(input, options, report); });
@@ -85,11 +85,11 @@ void run(const Options& options) {
   if (ranking.pairs.empty()) throw lode::Error("no two items are compared");
   report.set("items", std::uint64_t{ranked.names.size()});
   report.set("components", std::uint64_t{pieces.count()});
-  report.line(fmt::format("{} items, of which {} pairs are compared", ranked.names.size(),
+  report.line(std::format("{} items, of which {} pairs are compared", ranked.names.size(),
                           ranking.pairs.size()));
   describe_residual(ranking.convergence, report);
   if (pieces.count() > 1) {
-    report.line(fmt::format(
+    report.line(std::format(
         "They form {} groups whose scores cannot be compared. The largest, of {}, is shown",
         pieces.count(), pieces.sizes[0]));
   }
@@ -122,7 +122,7 @@ void run(const Options& options) {
 void add_rank(Command& program) {
   auto [command, options] = program.subcommand(
       "rank", "Rank competitors from match results, or items from ratings, by HodgeRank",
-      "lode-graph rank results.csv --at-least 100", run);
+      "lode-graph rank results.csv --at-least 100", run_rank);
   command.inputs("file", 0, 1, "A table with a row for each match or rating");
   command.columns(
       options.table,

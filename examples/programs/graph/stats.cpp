@@ -9,14 +9,13 @@
 #include "graph/commands.hpp"
 #include "graph/graph_files.hpp"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <optional>
 
 namespace programs {
 namespace {
 
-struct Options : GraphInput {
+struct StatsCommand : GraphInput {
   bool exact = false;
   std::string output;
   std::string plot;
@@ -31,7 +30,7 @@ std::optional<lode::PowerLaw> describe_degrees(const std::vector<std::size_t>& d
       std::accumulate(degrees.begin(), degrees.end(), 0.0) / static_cast<double>(degrees.size());
   report.set("mean_degree", mean);
   report.set("max_degree", most);
-  report.line(fmt::format("Degree: mean {:.4g}, at most {}", mean, counted(most)));
+  report.line(std::format("Degree: mean {:.4g}, at most {}", mean, counted(most)));
   if (std::ranges::all_of(degrees,
                           [&](std::size_t degree) { return degree == 0 || degree == most; })) {
     return std::nullopt;
@@ -40,7 +39,7 @@ std::optional<lode::PowerLaw> describe_degrees(const std::vector<std::size_t>& d
   report.set("power_law_exponent", law.exponent);
   report.set("power_law_minimum", std::uint64_t{law.minimum});
   report.set("power_law_distance", law.distance);
-  report.line(fmt::format(
+  report.line(std::format(
       "Nearest power law: exponent {:.3f} +- {:.3f} on the {} nodes of degree {} or more, off by "
       "{:.3f}",
       law.exponent, law.standard_error, counted(law.tail_size), law.minimum, law.distance));
@@ -50,12 +49,12 @@ std::optional<lode::PowerLaw> describe_degrees(const std::vector<std::size_t>& d
 void describe_components(const lode::Partition& pieces, const std::string& key,
                          const std::string& title, Report& report) {
   report.set(key + 's', std::uint64_t{pieces.count()});
-  report.set(fmt::format("largest_{}", key), std::uint64_t{pieces.sizes[0]});
-  report.line(fmt::format("{}: {}, the largest of {} nodes", title, counted(pieces.count()),
+  report.set(std::format("largest_{}", key), std::uint64_t{pieces.sizes[0]});
+  report.line(std::format("{}: {}, the largest of {} nodes", title, counted(pieces.count()),
                           counted(pieces.sizes[0])));
 }
 
-void describe_distances(const lode::Graph& graph, const Options& options, Report& report) {
+void describe_distances(const lode::Graph& graph, const StatsCommand& options, Report& report) {
   const auto size = static_cast<double>(graph.node_count() + graph.edge_count());
   const bool affordable = options.exact || size * static_cast<double>(graph.node_count()) < 4e9;
   const int sample = size < 2e5 ? 1024 : 256;
@@ -67,15 +66,15 @@ void describe_distances(const lode::Graph& graph, const Options& options, Report
              static_cast<std::uint64_t>(apart.longest));
   report.line(
       apart.exact
-          ? fmt::format("Separation: mean {:.6g}, diameter {}", apart.mean.value, apart.longest)
-          : fmt::format("Separation, from {} sources: mean {}, diameter at least {}", sample,
+          ? std::format("Separation: mean {:.6g}, diameter {}", apart.mean.value, apart.longest)
+          : std::format("Separation, from {} sources: mean {}, diameter at least {}", sample,
                         describe_measure(apart.mean, 0.95), apart.longest));
 }
 
 LinePlot degree_plot(const lode::Graph& graph, const std::optional<lode::PowerLaw>& law) {
   const auto nodes = static_cast<double>(graph.node_count());
   PlotSeries seen{.name = "the graph", .dots = true};
-  PlotSeries fitted{law ? fmt::format("power law, exponent {:.2f}", law->exponent) : ""};
+  PlotSeries fitted{law ? std::format("power law, exponent {:.2f}", law->exponent) : ""};
   const std::vector<std::size_t> counts = lode::degree_distribution(graph);
   double left = nodes - static_cast<double>(counts[0]);
   for (std::size_t degree = 1; degree < counts.size(); ++degree) {
@@ -94,7 +93,7 @@ LinePlot degree_plot(const lode::Graph& graph, const std::optional<lode::PowerLa
           {seen, fitted}};
 }
 
-void run(const Options& options) {
+void run_stats(const StatsCommand& options) {
   Report report;
   const lode::GraphFile file = options.read(report);
   const lode::Graph& graph = file.graph;
@@ -112,7 +111,7 @@ void run(const Options& options) {
   report.set("triangles", triangles.count);
   report.set("mean_clustering", triangles.mean_clustering);
   report.set("transitivity", triangles.transitivity);
-  report.line(fmt::format("Triangles: {}, with mean clustering {:.4g} and transitivity {:.4g}",
+  report.line(std::format("Triangles: {}, with mean clustering {:.4g} and transitivity {:.4g}",
                           counted(triangles.count), triangles.mean_clustering,
                           triangles.transitivity));
   show_status("distances");
@@ -134,7 +133,7 @@ void run(const Options& options) {
 void add_stats(Command& program) {
   auto [command, options] =
       program.subcommand("stats", "Measure degrees, components, clustering and distances",
-                         "lode-graph stats friends.csv --undirected --plot degrees.svg", run);
+                         "lode-graph stats friends.csv --undirected --plot degrees.svg", run_stats);
   options.add_to(command);
   command.flag("--exact", options.exact, "Search from every node, however large the graph");
   command.output("-o,--output", options.output, "Write each node's measures as CSV");

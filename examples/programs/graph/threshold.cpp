@@ -7,10 +7,10 @@
 #include "common/output.hpp"
 #include "common/plot.hpp"
 #include "common/report.hpp"
+#include "common/text.hpp"
 #include "graph/commands.hpp"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <functional>
 
 namespace programs {
@@ -18,7 +18,7 @@ namespace {
 
 enum class Kind : std::uint8_t { giant, connected, diameter, sat, all };
 
-struct Options : CommonOptions {
+struct ThresholdCommand : CommonOptions {
   Kind kind = Kind::all;
   std::int64_t size = 0;
   std::int64_t trials = 50;
@@ -52,7 +52,7 @@ Transition giant_component(double n) {
     return share;
   };
   return {"giant",
-          {fmt::format("The giant component, {} nodes", n), "mean degree",
+          {std::format("The giant component, {} nodes", with_commas(n)), "mean degree",
            "share of nodes in the largest component"},
           0,
           3,
@@ -66,7 +66,7 @@ Transition connectivity(double n) {
                                                                                          : 0.0;
   };
   return {"connected",
-          {fmt::format("Connectivity, {} nodes", n), "p, in units of ln(n) / n",
+          {std::format("Connectivity, {} nodes", with_commas(n)), "p, in units of ln(n) / n",
            "share of graphs that are connected"},
           0.5,
           2,
@@ -88,8 +88,8 @@ Transition diameter_two(double n) {
     return std::exp(-n * (n - 1) / 2 * (1 - p) * std::pow(1 - p * p, n - 2));
   };
   return {"diameter",
-          {fmt::format("Diameter two, {} nodes", n), "p, in units of sqrt(2 ln(n) / n)",
-           "share of graphs with diameter at most 2"},
+          {std::format("Diameter two, {} nodes", with_commas(n)),
+           "p, in units of sqrt(2 ln(n) / n)", "share of graphs with diameter at most 2"},
           0.7,
           1.3,
           trial,
@@ -104,7 +104,7 @@ Transition satisfiability(double n) {
   };
   constexpr double conjectured_threshold = 4.267;
   return {"sat",
-          {fmt::format("Random 3-SAT, {} variables", n), "clauses for each variable",
+          {std::format("Random 3-SAT, {} variables", with_commas(n)), "clauses for each variable",
            "share of formulas that are satisfiable"},
           3,
           6,
@@ -112,7 +112,7 @@ Transition satisfiability(double n) {
           [](double ratio) { return ratio < conjectured_threshold ? 1.0 : 0.0; }};
 }
 
-std::vector<Transition> chosen(const Options& options) {
+std::vector<Transition> chosen(const ThresholdCommand& options) {
   if (options.size != 0 && options.kind == Kind::all) throw lode::Error("--size needs --only");
   std::vector<Transition> transitions;
   const auto add = [&](Kind kind, Transition (*make)(double), std::int64_t usual,
@@ -128,7 +128,7 @@ std::vector<Transition> chosen(const Options& options) {
   return transitions;
 }
 
-void run(const Options& options) {
+void run_threshold(const ThresholdCommand& options) {
   constexpr int points = 15;
   constexpr int curve_points = 600;
   std::vector<double> outcomes(lode::detail::checked("--trials", options.trials, 1, 10'000'000));
@@ -137,12 +137,12 @@ void run(const Options& options) {
   Report::Records all{{"transition", "x", "measured", "theory"}};
   std::vector<LinePlot> plots;
   for (Transition& transition : chosen(options)) {
-    PlotSeries measured{fmt::format("mean of {} trials", options.trials), true};
+    PlotSeries measured{std::format("mean of {} trials", options.trials), true};
     PlotSeries theory{"theory, for large n"};
     std::vector<Report::Strings> rows{{transition.plot.x_label}, {"measured"}, {"theory"}};
     for (int i = 0; i <= points; ++i) {
       const double x = std::lerp(transition.low, transition.high, static_cast<double>(i) / points);
-      show_status(fmt::format("{}: {} of {}", transition.plot.title, i + 1, points + 1));
+      show_status(std::format("{}: {} of {}", transition.plot.title, i + 1, points + 1));
       const std::uint64_t seed = lode::Random(options.seed, static_cast<std::uint64_t>(i)).bits();
       lode::detail::parallel_for(
           outcomes.size(), threads, [&](std::size_t trial, std::size_t /*worker*/) {
@@ -153,16 +153,16 @@ void run(const Options& options) {
       measured.points.push_back({x, mean});
       all.rows.push_back({transition.name, std::round(x * 1e6) / 1e6, mean, transition.theory(x)});
       if (i % 2 == 0) continue;
-      rows[0].push_back(fmt::format("{:.2f}", x));
-      rows[1].push_back(fmt::format("{:.2f}", mean));
-      rows[2].push_back(fmt::format("{:.2f}", transition.theory(x)));
+      rows[0].push_back(std::format("{:.2f}", x));
+      rows[1].push_back(std::format("{:.2f}", mean));
+      rows[2].push_back(std::format("{:.2f}", transition.theory(x)));
     }
     for (int i = 0; i <= curve_points; ++i) {
       const double x =
           std::lerp(transition.low, transition.high, static_cast<double>(i) / curve_points);
       theory.points.push_back({x, transition.theory(x)});
     }
-    report.line(fmt::format("{}: the {}", transition.plot.title, transition.plot.y_label));
+    report.line(std::format("{}: the {}", transition.plot.title, transition.plot.y_label));
     report.table(rows);
     transition.plot.series = {measured, theory};
     plots.push_back(transition.plot);
@@ -178,7 +178,7 @@ void run(const Options& options) {
 void add_threshold(Command& program) {
   auto [command, options] =
       program.subcommand("threshold", "Measure the phase transitions of random graphs and 3-SAT",
-                         "lode-graph threshold --plot thresholds.svg", run);
+                         "lode-graph threshold --plot thresholds.svg", run_threshold);
   command.choice("--only", options.kind, {"giant", "connected", "diameter", "sat"},
                  "Default: all four");
   command.optional("-n,--size", &options.size, "Nodes or variables, with --only");

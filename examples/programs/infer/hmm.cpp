@@ -7,7 +7,7 @@
 #include "infer/commands.hpp"
 #include "infer/sequence_model.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 namespace programs {
 namespace {
@@ -79,8 +79,7 @@ Series training_series(const TrainCommand& options, Report& report) {
   try {
     return {options, {options.emits}, report};
   } catch (const lode::Error& error) {
-    if (options.emits != Emits::detect ||
-        std::string_view(error.what()).find("number") == std::string_view::npos) {
+    if (options.emits != Emits::detect || !std::string_view(error.what()).contains("number")) {
       throw;
     }
     lode::detail::fail(error.what(), " (--emits reads symbols, letters or words)");
@@ -137,14 +136,14 @@ void run_score(const SeriesOptions& options) {
       scores.rows.push_back(
           {series.names[s], std::uint64_t{lode::detail::steps_of(series.ends, s).size}, own});
       if (std::isinf(own) && !std::isinf(total)) {
-        report.note(series.source, {fmt::format("sequence {} has probability zero from its step {}",
+        report.note(series.source, {std::format("sequence {} has probability zero from its step {}",
                                                 lode::detail::excerpt(series.names[s]),
                                                 hmm.first_impossible(all[s]).value_or(0) + 1)});
       }
       total += own;
     }
   });
-  report.line(fmt::format("log-likelihood: {:.10g} ({:.6g} a step)", total,
+  report.line(std::format("log-likelihood: {:.10g} ({:.6g} a step)", total,
                           total / static_cast<double>(series.ends.back())));
   report.set("log_likelihood", total);
   report.set("sequences", scores);

@@ -5,7 +5,7 @@
 #include "common/input.hpp"
 #include "common/status.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 namespace programs {
 
@@ -44,7 +44,7 @@ void describe_accuracy(const lode::InferenceResult& result, Report& report) {
   report.set("approximate", result.approximate);
   report.set("converged", result.convergence.converged);
   if (!result.approximate) return;
-  report.line(fmt::format("approximate: {} after {} iterations, with a residual of {:.2g}",
+  report.line(std::format("approximate: {} after {} iterations, with a residual of {:.2g}",
                           result.convergence.converged ? "converged" : "NOT converged",
                           result.convergence.iterations, result.convergence.residual));
 }

@@ -11,9 +11,7 @@
 #include "infer/commands.hpp"
 #include "infer/networks.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
+#include <format>
 #include <numbers>
 #include <numeric>
 #include <sstream>
@@ -55,9 +53,8 @@ lode::Evidence evidence_of(const QueryCommand& options) {
   lode::Evidence evidence;
   for (const std::string& list : options.given) {
     std::vector<std::string> parts = split_at_commas(list);
-    if (parts.empty() || std::ranges::any_of(parts, [](const std::string& part) {
-          return part.find('=') == std::string::npos;
-        })) {
+    if (parts.empty() ||
+        std::ranges::any_of(parts, [](const std::string& part) { return !part.contains('='); })) {
       parts = {list};
     }
     for (const std::string& part : parts) {
@@ -89,7 +86,7 @@ std::vector<lode::Node> targets_of(const QueryCommand& options, const lode::Vari
   }
   if (!names.empty()) return variables.indices(names);
   std::vector<lode::Node> rest(variables.size());
-  std::iota(rest.begin(), rest.end(), 0);
+  std::ranges::iota(rest, 0);
   for (const lode::Finding& finding : evidence) {
     if (finding.state) std::erase(rest, variables.index(finding.variable));
   }
@@ -99,8 +96,8 @@ std::vector<lode::Node> targets_of(const QueryCommand& options, const lode::Vari
 void describe_log(const std::string& key, const std::string& label, double logarithm,
                   Report& report) {
   report.set(key, logarithm);
-  report.line(logarithm > -700 ? fmt::format("{}: {:.6g}", label, std::exp(logarithm))
-                               : fmt::format("{}: exp({:.8g})", label, logarithm));
+  report.line(logarithm > -700 ? std::format("{}: {:.6g}", label, std::exp(logarithm))
+                               : std::format("{}: exp({:.8g})", label, logarithm));
 }
 
 Report::Records marginal_records(const lode::BayesNet& net, const lode::Evidence& evidence,
@@ -148,7 +145,7 @@ Report::Records joint_records(const lode::BayesNet& net, const lode::Evidence& e
     lode::detail::write_states(targets, entry, variables.sizes(), states.data());
     std::string text;
     for (const lode::Node v : targets) {
-      text += fmt::format("{}{}={}", text.empty() ? "" : ", ", variables.name(v),
+      text += std::format("{}{}={}", text.empty() ? "" : ", ", variables.name(v),
                           variables.state_name(v, states[v]));
     }
     records.rows.push_back({text, found.probabilities[entry]});
@@ -184,7 +181,7 @@ void plot_probabilities(const Report::Records& records, const std::string& sourc
   for (const auto& row : records.rows) {
     const double p = std::get<double>(row.back());
     plot.bars.emplace_back(
-        fmt::format("{}{}{}", std::get<std::string>(row[0]), row.size() > 2 ? " = " : "",
+        std::format("{}{}{}", std::get<std::string>(row[0]), row.size() > 2 ? " = " : "",
                     row.size() > 2 ? std::get<std::string>(row[1]) : ""),
         lode::Estimate{p, p, p});
   }
@@ -230,9 +227,9 @@ std::string solve_uai(const lode::FactorGraph& model, const lode::Evidence& evid
                       const UaiCommand& options, Report& report) {
   const auto describe_weight = [&](const std::string& key, const std::string& label,
                                    double logarithm) {
-    report.line(fmt::format("{}: {:.8g}", label, logarithm / std::numbers::ln10));
+    report.line(std::format("{}: {:.8g}", label, logarithm / std::numbers::ln10));
     report.set(key, logarithm / std::numbers::ln10);
-    return fmt::format("PR\n{}\n", logarithm / std::numbers::ln10);
+    return std::format("PR\n{}\n", plain_number(logarithm / std::numbers::ln10));
   };
   if (options.task == UaiCommand::Task::map || options.cut) {
     const lode::Assignment best =
@@ -241,7 +238,7 @@ std::string solve_uai(const lode::FactorGraph& model, const lode::Evidence& evid
     describe_accuracy(best, report);
     describe_weight("log10_weight", "log10 weight of the best states", best.log_weight);
     report.set("states", Report::Numbers(best.states.begin(), best.states.end()));
-    return fmt::format("MAP\n{} {}\n", best.states.size(), fmt::join(best.states, " "));
+    return std::format("MAP\n{} {}\n", best.states.size(), joined(best.states, " "));
   }
   const bool only_z = options.task == UaiCommand::Task::pr;
   if (only_z && options.method != lode::Inference::loopy) {
@@ -254,9 +251,9 @@ std::string solve_uai(const lode::FactorGraph& model, const lode::Evidence& evid
       found.log_evidence ? describe_weight("log10_z", "log10 Z", *found.log_evidence) : "";
   if (only_z) return z;
   report.set("marginals", found.distributions);
-  std::string text = fmt::format("MAR\n{}", model.variable_count());
+  std::string text = std::format("MAR\n{}", model.variable_count());
   for (const std::vector<double>& own : found.distributions) {
-    text += fmt::format(" {} {:.9g}", own.size(), fmt::join(own, " "));
+    text += std::format(" {} {}", own.size(), joined(own, " ", "{:.9g}"));
   }
   return text += '\n';
 }
@@ -271,7 +268,7 @@ void run_uai(const UaiCommand& options) {
                 options.inputs[1],
                 [](Input& input) { return lode::read_uai_evidence(input.stream()); });
   Report report;
-  report.line(fmt::format("model: {} variables, of which {} are observed, and {} factors",
+  report.line(std::format("model: {} variables, of which {} are observed, and {} factors",
                           model.variable_count(), evidence.size(), model.factor_count()));
   const std::string result = solve_uai(model, evidence, options, report);
   if (options.output.empty() && options.task != UaiCommand::Task::pr) {

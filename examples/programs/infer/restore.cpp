@@ -9,8 +9,7 @@
 #include "common/report.hpp"
 #include "infer/commands.hpp"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <limits>
 
 namespace programs {
@@ -46,7 +45,7 @@ lode::Matrix<double> spoiled(const lode::GrayImage& image, const RestoreCommand&
   if (options.mask.empty()) return pixels;
   const lode::GrayImage mask = read_image(options.mask);
   if (mask.pixels.rows() != pixels.rows() || mask.pixels.cols() != pixels.cols()) {
-    throw lode::Error(fmt::format("the mask is {} x {}; expected {} x {}, as the image is",
+    throw lode::Error(std::format("the mask is {} x {}; expected {} x {}, as the image is",
                                   mask.pixels.cols(), mask.pixels.rows(), pixels.cols(),
                                   pixels.rows()));
   }
@@ -59,7 +58,7 @@ void run_restore(const RestoreCommand& options) {
   const auto white = static_cast<double>(image.white);
   for (const double level : options.levels) {
     if (level < 0 || level > white) {
-      throw lode::Error(fmt::format("a level is {}; expected a grey from 0 to {}", level, white));
+      throw lode::Error(std::format("a level is {}; expected a grey from 0 to {}", level, white));
     }
   }
   const lode::Matrix<double> before = spoiled(image, options);
@@ -72,7 +71,7 @@ void run_restore(const RestoreCommand& options) {
 
   Report report;
   const std::string noise = after.noise == lode::Noise::impulse ? "impulse" : "gaussian";
-  report.line(fmt::format("image: {} x {}; noise: {}; smoothness: {:.4g}", before.cols(),
+  report.line(std::format("image: {} x {}; noise: {}; smoothness: {:.4g}", before.cols(),
                           before.rows(), noise, after.smoothness));
   report.set("noise", noise);
   report.set("smoothness", after.smoothness);
@@ -82,11 +81,11 @@ void run_restore(const RestoreCommand& options) {
   };
   if (options.add_noise > 0 || options.flip > 0) {
     report.line(
-        fmt::format("root-mean-square error: {:.3f} with the added noise, and {:.3f} restored",
+        std::format("root-mean-square error: {:.3f} with the added noise, and {:.3f} restored",
                     error_of(before), error_of(after.pixels)));
     report.set("noisy_error", error_of(before));
   } else {
-    report.line(fmt::format("root-mean-square change: {:.3f}", error_of(after.pixels)));
+    report.line(std::format("root-mean-square change: {:.3f}", error_of(after.pixels)));
   }
   report.set("difference_from_input", error_of(after.pixels));
   write_output(options.output,

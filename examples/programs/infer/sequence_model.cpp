@@ -4,9 +4,7 @@
 #include "common/output.hpp"
 #include "common/plot.hpp"
 
-#include <fmt/format.h>
-#include <fmt/ranges.h>
-
+#include <format>
 #include <numeric>
 #include <sstream>
 
@@ -22,12 +20,12 @@ std::vector<Report::Numbers> rows_of(const lode::Matrix<double>& matrix) {
 std::string likeliest_symbols(const Report::Numbers& probabilities,
                               const std::vector<std::string>& symbols) {
   std::vector<std::size_t> order(probabilities.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::sort(order, {}, [&](std::size_t k) { return std::pair(-probabilities[k], k); });
   std::string text;
   for (const std::size_t k : std::span(order).first(std::min<std::size_t>(order.size(), 8))) {
     if (probabilities[k] < 5e-4 && !text.empty()) break;
-    text += fmt::format("{}\"{}\" {:.3f}", text.empty() ? "" : ", ", shortened(symbols[k], 20),
+    text += std::format("{}\"{}\" {:.3f}", text.empty() ? "" : ", ", shortened(symbols[k], 20),
                         probabilities[k]);
   }
   return text;
@@ -42,7 +40,7 @@ void write_path(const Series& series, const std::vector<int>& path,
   std::string text = series.rows.empty() ? "sequence,position" : "row,sequence";
   text += runs ? ",last,state" : ",state";
   for (std::size_t i = 0; i < states.size() && shares.size() > 0; ++i) {
-    text += fmt::format(",{}", csv_cell(fmt::format("p({})", states[i])));
+    text += std::format(",{}", csv_cell(std::format("p({})", states[i])));
   }
   for (std::string& state : states) state = csv_cell(state);
   for (std::size_t s = 0, t = 0; s < series.ends.size(); ++s) {
@@ -54,7 +52,7 @@ void write_path(const Series& series, const std::vector<int>& path,
       if (runs) lode::detail::append_part(text += ',', t - origin + 1);
       text.append(",").append(states[static_cast<std::size_t>(path[t])]);
       for (Eigen::Index i = 0; i < shares.cols(); ++i) {
-        fmt::format_to(std::back_inserter(text), ",{:.6g}",
+        std::format_to(std::back_inserter(text), ",{:.6g}",
                        shares(static_cast<Eigen::Index>(t), i));
       }
       if (text.size() > 65'536) out << std::exchange(text, {});
@@ -98,7 +96,7 @@ std::vector<std::string> SequenceModel::state_names() const {
   std::vector<std::string> names = format.states;
   const std::size_t count = std::visit([](const auto& model) { return model.states(); }, hmm);
   while (names.size() < count) {
-    names.push_back(fmt::format("{}{}", format.states.empty() ? "" : "state ", names.size()));
+    names.push_back(std::format("{}{}", format.states.empty() ? "" : "state ", names.size()));
   }
   names.resize(count);
   return names;
@@ -113,14 +111,14 @@ void SequenceModel::describe(const Series& series, Report& report) const {
     const double bic = static_cast<double>(model.parameter_count()) *
                            std::log(static_cast<double>(series.ends.back())) -
                        2 * log_likelihood;
-    report.line(fmt::format("log-likelihood: {:.8g} (BIC {:.8g})", log_likelihood, bic));
+    report.line(std::format("log-likelihood: {:.8g} (BIC {:.8g})", log_likelihood, bic));
     report.set("log_likelihood", log_likelihood);
     report.set("bic", bic);
     report.set("start", model.start());
     describe_convergence(model.convergence, report);
     if (!model.unvisited.empty()) {
-      report.note(series.source, {fmt::format("the data never reaches these states: {}",
-                                              fmt::join(model.unvisited, ", "))});
+      report.note(series.source,
+                  {std::format("the data never reaches these states: {:n}", model.unvisited)});
     }
     transitions = rows_of(model.transitions());
     expectations = rows_of(model.emission().expectations());
@@ -129,9 +127,9 @@ void SequenceModel::describe(const Series& series, Report& report) const {
   std::vector<Report::Strings> table{
       {"state", "stays", format.is_numeric() ? "means" : "likeliest symbols"}};
   for (std::size_t i = 0; i < states.size(); ++i) {
-    table.push_back({printable(states[i]), fmt::format("{:.4f}", transitions[i][i]),
+    table.push_back({printable(states[i]), std::format("{:.4f}", transitions[i][i]),
                      format.is_numeric()
-                         ? fmt::format("{:.5g}", fmt::join(expectations[i], ", "))
+                         ? std::format("{:n:.5g}", expectations[i])
                          : printable(likeliest_symbols(expectations[i], format.symbols))});
   }
   report.table(table, 2);
@@ -161,7 +159,7 @@ void SequenceModel::decode(const Series& series, const SeriesOptions& options, b
     total += paths[s].log_probability;
   }
   for (const int state : plot.path) ++counts[static_cast<std::size_t>(state)];
-  report.line(fmt::format("steps in each state: {:.0f}", fmt::join(counts, ", ")));
+  report.line(std::format("steps in each state: {:n:.0f}", counts));
   report.set("steps_in_states", counts);
   report.set("path_log_probability", total);
 
@@ -170,7 +168,8 @@ void SequenceModel::decode(const Series& series, const SeriesOptions& options, b
   with(series, [&](const auto& model, const auto& all) {
     for (std::size_t s = 0; s < all.size() && probabilities; ++s) {
       const lode::Matrix<double> own = model.smooth(all[s], {options.threads});
-      shares.middleRows(static_cast<Eigen::Index>(series.ends[s]) - own.rows(), own.rows()) = own;
+      shares.middleRows(static_cast<Eigen::Index>(series.ends[s]) - own.rows(), own.rows()) =
+          (own.array() < 1e-16).select(0, own);  // Smaller ones are only bounds.
     }
   });
   write_output(options.output,

@@ -4,11 +4,10 @@
 #include <lode/io/sequences.hpp>
 
 #include "common/matrix_input.hpp"
-
-#include <fmt/format.h>
-#include <fmt/ranges.h>
+#include "common/text.hpp"
 
 #include <array>
+#include <format>
 
 namespace programs {
 namespace {
@@ -120,7 +119,7 @@ Texts read_numbers(Input& input, const lode::TableOptions& table, Series& series
         column.front() < column.back()) {
       report.note(
           series.source,
-          {fmt::format("{} only rises, like a time; --columns can leave it out", printable(name))});
+          {std::format("{} only rises, like a time; --columns can leave it out", printable(name))});
     }
     if (name.starts_with("column ") &&
         name.find_first_not_of("0123456789", 7) == std::string_view::npos) {
@@ -216,11 +215,11 @@ Series::Series(const SeriesOptions& options, SeriesFormat known, Report& report)
     report.note(source, alphabet.notes());
     if (ends.empty() || ends.back() == 0) fail("the file holds no steps");
   });
-  report.line(fmt::format(
+  report.line(std::format(
       "data: {} steps in {} sequence{}, of {}", with_commas(static_cast<double>(ends.back())),
       with_commas(static_cast<double>(ends.size())), ends.size() == 1 ? "" : "s",
-      format.is_numeric() ? printable(fmt::format("{}", fmt::join(headings, ", ")))
-                          : fmt::format("{} symbols", format.symbols.size())));
+      format.is_numeric() ? printable(joined(headings, ", "))
+                          : std::format("{} symbols", format.symbols.size())));
   report.set("steps", std::uint64_t{ends.back()});
 }
 

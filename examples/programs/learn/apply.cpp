@@ -5,19 +5,20 @@
 #include "learn/commands.hpp"
 #include "learn/pipeline.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 namespace programs {
 namespace {
 
-struct Options : DataOptions {
+struct ApplyCommand : DataOptions {
   bool probabilities = false;
   std::string output;
   std::string plot;
 };
 
 struct Applied {
-  Applied(const Options& options, Purpose purpose) : pipeline(Pipeline::load(options.inputs[0])) {
+  Applied(const ApplyCommand& options, Purpose purpose)
+      : pipeline(Pipeline::load(options.inputs[0])) {
     const std::string path = options.inputs.size() > 1 ? options.inputs[1] : "-";
     data = options.read(path, purpose, pipeline.layout, report);
     std::vector<std::string> notes;
@@ -42,7 +43,7 @@ void write_predictions(const Applied& applied, const lode::Matrix<double>& chanc
   lode::detail::TextWriter text(out);
   text.put("row,prediction");
   for (Eigen::Index k = 0; k < chances.cols(); ++k) {
-    text.put(',', csv_cell(fmt::format("p({})", learner.classes.begin()[k])));
+    text.put(',', csv_cell(std::format("p({})", learner.classes.begin()[k])));
   }
   const std::vector<std::size_t>& dropped = applied.data.dropped_rows;
   for (std::size_t row = 0, i = 0; row < applied.data.rows + dropped.size(); ++row) {
@@ -61,8 +62,8 @@ void write_predictions(const Applied& applied, const lode::Matrix<double>& chanc
   text.flush();
 }
 
-void run_predict(const Options& asked) {
-  Options options = asked;
+void run_predict(const ApplyCommand& asked) {
+  ApplyCommand options = asked;
   if (options.output.empty() && !options.json) options.output.push_back('-');
   options.result_on_standard_output = options.output == "-";
   Applied applied(options, Purpose::predict);
@@ -89,12 +90,12 @@ void run_predict(const Options& asked) {
     if (options.probabilities) applied.report.set("probabilities", std::move(rows));
   }
   if (options.output != "-") {
-    applied.report.line(fmt::format("Predicted {} rows", applied.data.rows));
+    applied.report.line(std::format("Predicted {} rows", applied.data.rows));
   }
   applied.report.print(options);
 }
 
-void run_evaluate(const Options& options) {
+void run_evaluate(const ApplyCommand& options) {
   Applied applied(options, Purpose::evaluate);
   const Learner& learner = *applied.pipeline.learner;
   unify_spellings(applied.data.labels, learner.classes);

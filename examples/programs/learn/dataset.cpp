@@ -4,10 +4,11 @@
 #include <lode/io/libsvm.hpp>
 #include <lode/learn/splits.hpp>
 
-#include <fmt/format.h>
+#include "common/text.hpp"
 
 #include <algorithm>
 #include <array>
+#include <format>
 #include <ranges>
 #include <sstream>
 
@@ -63,7 +64,7 @@ Dataset read_sparse(std::istream& in, Purpose purpose, Layout& layout) {
   auto file = lode::read_libsvm<float>(in, {.columns = layout.width, .first_index = 0});
   Dataset data{.rows = static_cast<std::size_t>(file.values.rows())};
   if (file.entries_beyond > 0) {
-    const std::string beyond = fmt::format("{} entries are past the model's last index, {}",
+    const std::string beyond = std::format("{} entries are past the model's last index, {}",
                                            file.entries_beyond, layout.width - 1);
     if (std::cmp_greater(20 * file.entries_beyond, file.values.nonZeros())) {
       fail(beyond, "; expected the columns that it was trained on");
@@ -124,7 +125,7 @@ Dataset read_labelled_text(std::istream& in, const DataOptions& options, Purpose
     if (line.empty() || std::cmp_less_equal(lines.line(), +options.table.skip_lines)) continue;
     const std::size_t tab = line.find('\t');
     const bool labelled = tab != std::string_view::npos;
-    if (!labelled && purpose != Purpose::predict && line.find(' ') != std::string_view::npos) {
+    if (!labelled && purpose != Purpose::predict && line.contains(' ')) {
       lines.refuse("there is no tab; expected a label, a tab and a text, or else skip it");
     }
     if (first_line == 0) first_line = lines.line();
@@ -141,7 +142,7 @@ Dataset read_labelled_text(std::istream& in, const DataOptions& options, Purpose
   if (options.table.header == lode::Header::detect
           ? starts_with_heading(data, purpose)
           : options.table.header == lode::Header::present) {
-    data.notes.push_back(fmt::format("line {} is taken as a header", first_line));
+    data.notes.push_back(std::format("line {} is taken as a header", first_line));
     data.texts.erase(data.texts.begin());
     data.labels.erase(data.labels.begin());
     for (std::size_t& row : data.dropped_rows) --row;
@@ -163,10 +164,10 @@ std::vector<std::string> read_label_file(Input& input) {
 
 }  // namespace
 
-std::string number_text(double number) { return fmt::format("{}", number + 0.0); }
+std::string number_text(double number) { return plain_number(number + 0.0); }
 
 std::string Layout::name_of(std::size_t column) const {
-  return names[column].empty() ? fmt::format("column {}", column + 1) : names[column];
+  return names[column].empty() ? std::format("column {}", column + 1) : names[column];
 }
 
 std::vector<std::string> Layout::names_with(Role role) const {

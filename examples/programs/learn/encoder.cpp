@@ -2,9 +2,8 @@
 
 #include "common/text.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 
 namespace programs {
 namespace {
@@ -66,7 +65,7 @@ Features Encoder::encode(const Dataset& data, lode::Integer threads,
       if (!found.empty()) row_of(dense, i)[first + (found.begin() - categories[j].begin())] = 1;
     }
     if (unknown.empty()) continue;
-    notes.push_back(fmt::format("cells with a category that training did not see, such as {}: {}",
+    notes.push_back(std::format("cells with a category that training did not see, such as {}: {}",
                                 lode::detail::excerpt(unknown[0]), unknown.size()));
   }
   if (data.texts.empty()) return dense;

@@ -5,8 +5,7 @@
 
 #include "common/text.hpp"
 
-#include <fmt/format.h>
-
+#include <format>
 #include <sstream>
 
 namespace programs {
@@ -21,12 +20,12 @@ void describe_classes(const lode::ConfusionMatrix<std::string>& confusion, Repor
     const auto own = confusion.counts.row(i++);
     measures.rows.push_back({confusion.precision(label), confusion.recall(label),
                              confusion.f1(label), own.sum(), label});
-    rows.push_back({fmt::format("{:.4f}", confusion.precision(label)),
-                    fmt::format("{:.4f}", confusion.recall(label)), fmt::to_string(own.sum()),
+    rows.push_back({std::format("{:.4f}", confusion.precision(label)),
+                    std::format("{:.4f}", confusion.recall(label)), std::to_string(own.sum()),
                     label});
     grid[0].push_back(shortened(label, 12));
     grid.push_back({shortened(label, 24)});
-    for (const std::int64_t count : own) grid.back().push_back(fmt::to_string(count));
+    for (const std::int64_t count : own) grid.back().push_back(std::to_string(count));
     counts.emplace_back(own.begin(), own.end());
   }
   report.set("per_class", measures);
@@ -111,17 +110,17 @@ void describe_quality(const Answers& truth, const Learner& learner,
     report.set("r_squared", quality);
     report.set("rms_error", error);
     return report.line(
-        fmt::format("R^2 {:.4f}, with a root-mean-square error of {:.6g}", quality, error));
+        std::format("R^2 {:.4f}, with a root-mean-square error of {:.6g}", quality, error));
   }
   const auto confusion = lode::confusion_matrix(truth.labels, predicted.labels);
   report.set("accuracy", quality);
-  std::string summary = fmt::format("Accuracy {:.2f}% ({} of {})", 100 * quality,
+  std::string summary = std::format("Accuracy {:.2f}% ({} of {})", 100 * quality,
                                     confusion.counts.trace(), truth.labels.size());
   if (scores.cols() == 1 && confusion.classes == learner.classes &&
       confusion.counts.rowwise().sum().minCoeff() > 0) {
     const double area = lode::auc(truth.labels, scores.col(0));
     report.set("auc", area);
-    summary += fmt::format(", and AUC {:.4f}", area);
+    summary += std::format(", and AUC {:.4f}", area);
   }
   report.line(summary);
   describe_classes(confusion, report);

@@ -4,9 +4,8 @@
 #include "common/plot_plane.hpp"
 #include "learn/pipeline.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <format>
 
 namespace programs {
 namespace {

@@ -7,17 +7,17 @@
 #include "sketch/describe.hpp"
 #include "sketch/items.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 namespace programs {
 namespace {
 
-struct Options : ItemOptions {
+struct DistinctCommand : ItemOptions {
   std::int64_t precision = lode::HyperLogLogOptions{}.precision;
   double error = 0;
 };
 
-void run(const Options& options) {
+void run_distinct(const DistinctCommand& options) {
   lode::HyperLogLog total =
       options.error != 0
           ? lode::HyperLogLog::with_error(options.error, options.seed)
@@ -33,7 +33,7 @@ void run(const Options& options) {
 
   describe(total, {.confidence = options.confidence}, report);
   report.set("items", items);
-  report.line(fmt::format("{}: {}", options.column.empty() ? "lines" : "values",
+  report.line(std::format("{}: {}", options.column.empty() ? "lines" : "values",
                           with_commas(static_cast<double>(items))));
   report.print(options);
 }
@@ -43,7 +43,7 @@ void run(const Options& options) {
 void add_distinct(Command& program) {
   auto [command, options] = program.subcommand(
       "distinct", "Count the distinct lines, or the distinct values of a column",
-      "lode-sketch distinct visits.csv.gz --column user --save monday.lode", run);
+      "lode-sketch distinct visits.csv.gz --column user --save monday.lode", run_distinct);
   options.add_to(command);
   command.option("-p,--precision", &options.precision, "Use 2^precision bytes, from 4 to 21");
   command.option("--confidence", &options.confidence, "Of the bounds");

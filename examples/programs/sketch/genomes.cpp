@@ -9,12 +9,12 @@
 #include "common/text.hpp"
 #include "sketch/commands.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 namespace programs {
 namespace {
 
-struct Options : CommonOptions {
+struct GenomesCommand : CommonOptions {
   std::string reference;
   std::int64_t k = 0;
   std::int64_t size = 0;
@@ -68,7 +68,7 @@ std::vector<Sketch> sketches_in(const std::string& path, const lode::GenomeSketc
 template <class Sketch>
 class DistanceWriter {
  public:
-  DistanceWriter(const Options& options, std::ostream* out) : options_(&options), out_(out) {
+  DistanceWriter(const GenomesCommand& options, std::ostream* out) : options_(&options), out_(out) {
     if (options.containment) {
       records_.columns.insert(records_.columns.end(), {"query_in_reference", "reference_in_query"});
     }
@@ -97,13 +97,13 @@ class DistanceWriter {
       records_.rows.back().insert(records_.rows.back().end(), shares.begin(), shares.end());
     }
     if (out_ == nullptr) return;
-    *out_ << fmt::format("{}\t{}\t{:g}\t{:g}\t{}/{}", reference.name(), query.name(),
+    *out_ << std::format("{}\t{}\t{:g}\t{:g}\t{}/{}", reference.name(), query.name(),
                          distance.value, distance.p_value, distance.shared, distance.sampled);
-    for (const double share : shares) *out_ << fmt::format("\t{:g}", share);
+    for (const double share : shares) *out_ << std::format("\t{:g}", share);
     *out_ << '\n';
   }
 
-  const Options* options_;
+  const GenomesCommand* options_;
   std::ostream* out_;
   Report::Records records_{
       {"reference", "query", "distance", "lower", "upper", "p_value", "shared", "sampled"}};
@@ -120,14 +120,14 @@ void check_sketches(std::vector<Sketch>& sketches, const Sketch& model, Report& 
     }
     if (sketch.skipped_kmers() > 0) {
       report.note(sketch.name(),
-                  {fmt::format("k-mers skipped for a letter other than A, C, G or T: {}",
+                  {std::format("k-mers skipped for a letter other than A, C, G or T: {}",
                                sketch.skipped_kmers())});
     }
   }
 }
 
 template <class Sketch>
-void run_with(const Options& options) {
+void run_with(const GenomesCommand& options) {
   lode::GenomeSketchOptions settings{.min_copies = 1, .seed = options.seed};
   if (options.k != 0) settings.k = options.k;
   if (options.size != 0) settings.size = options.size;
@@ -187,7 +187,7 @@ void run_with(const Options& options) {
   report.print(options);
 }
 
-void run(const Options& options) {
+void run_genomes(const GenomesCommand& options) {
   if (options.hasher != "mash" && options.hasher != "xxh3") {
     lode::detail::fail("--hasher is ", options.hasher, "; expected mash or xxh3");
   }
@@ -200,7 +200,7 @@ void run(const Options& options) {
 void add_genomes(Command& program) {
   auto [command, options] = program.subcommand(
       "genomes", "Estimate the distances between genomes, in the columns of mash dist",
-      "lode-sketch genomes reads.fastq.gz --min-copies 2 --reference refseq.json", run);
+      "lode-sketch genomes reads.fastq.gz --min-copies 2 --reference refseq.json", run_genomes);
   options.seed = lode::GenomeSketchOptions{}.seed;
   command.inputs(
       "FILE", 0, -1,

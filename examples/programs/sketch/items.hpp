@@ -9,9 +9,8 @@
 #include "common/input.hpp"
 #include "common/report.hpp"
 
-#include <fmt/format.h>
-
 #include <cstddef>
+#include <format>
 #include <span>
 #include <string>
 #include <string_view>
@@ -53,13 +52,13 @@ ItemsRead read_cells(lode::TableReader& reader, std::size_t column, const ItemOp
     if (!cell.empty()) visit(cell);
   }
   read.notes = reader.notes();
-  if (empty_cells > 0) read.notes.push_back(fmt::format("empty cells skipped: {}", empty_cells));
+  if (empty_cells > 0) read.notes.push_back(std::format("empty cells skipped: {}", empty_cells));
   const bool all_text = std::ranges::count(reader.columns(), lode::ColumnKind::numbers,
                                            &lode::TableColumn::kind) == 0;
   const bool by_name = options.column.find_first_not_of("0123456789") != std::string::npos;
   if (all_text && !by_name && reader.has_header() && options.table.header == lode::Header::detect) {
     read.notes.push_back(
-        fmt::format("{} is taken to be named by a header (--no-header reads that row too)",
+        std::format("{} is taken to be named by a header (--no-header reads that row too)",
                     reader.describe_column(column)));
   }
   return read;
@@ -114,7 +113,7 @@ ItemsRead read_items(Input& input, const ItemOptions& options, Consume consume) 
     lode::LineReader reader(input.stream());
     for (auto lines = reader.next(); !lines.empty(); lines = reader.next()) consume(lines);
     if (reader.blank_lines() == 0) return {reader.lines()};
-    return {reader.lines(), {fmt::format("blank lines skipped: {}", reader.blank_lines())}};
+    return {reader.lines(), {std::format("blank lines skipped: {}", reader.blank_lines())}};
   }
   lode::TableReader reader(input.stream(), options.table);
   return read_cells(reader, reader.find_column(options.column), options,

@@ -12,7 +12,7 @@
 namespace programs {
 namespace {
 
-struct Options : ItemOptions {
+struct NormCommand : ItemOptions {
   std::string change;
   double p = 2;
   double error = 0.05;
@@ -36,7 +36,7 @@ auto index_for(std::string_view text, const lode::TableReader& reader) {
 }
 
 template <class Sketch>
-ItemsRead read_updates(Input& input, const Options& options, Sketch& sketch) {
+ItemsRead read_updates(Input& input, const NormCommand& options, Sketch& sketch) {
   lode::TableReader reader(input.stream(), options.table);
   const std::size_t width = reader.columns().size();
   if (width == 0) return {};
@@ -64,7 +64,7 @@ ItemsRead read_updates(Input& input, const Options& options, Sketch& sketch) {
 }
 
 template <class Sketch>
-void run_with(Sketch total, const Options& options) {
+void run_with(Sketch total, const NormCommand& options) {
   Report report;
   const std::uint64_t updates = sketch_files(
       total, options, report,
@@ -75,7 +75,7 @@ void run_with(Sketch total, const Options& options) {
   report.print(options);
 }
 
-void run(const Options& options) {
+void run_norm(const NormCommand& options) {
   const double delta = 1 - lode::detail::checked_fraction("--confidence", options.confidence);
   if (options.largest != 0) {
     if (options.p != 2) {
@@ -100,7 +100,7 @@ void run(const Options& options) {
 void add_norm(Command& program) {
   auto [command, options] = program.subcommand(
       "norm", "Measure a vector that arrives as rows of an index and a signed change",
-      "lode-sketch norm ledger.csv --column account --change amount -p 1", run);
+      "lode-sketch norm ledger.csv --column account --change amount -p 1", run_norm);
   options.add_to(command, "The column of indices (default: the first of one or two)");
   command.option("--change", &options.change,
                  "The column of changes (default: the other of two, or 1 for each row)");

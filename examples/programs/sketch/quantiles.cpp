@@ -9,9 +9,9 @@
 namespace programs {
 namespace {
 
-using Sketch = lode::QuantileSketch<double>;
+using NumberSketch = lode::QuantileSketch<double>;
 
-struct Options : ItemOptions {
+struct QuantilesCommand : ItemOptions {
   std::vector<double> shares = Description{}.shares;
   std::int64_t k = 2000;
   std::string output;
@@ -31,7 +31,7 @@ std::size_t only_column_of_numbers(const lode::TableReader& reader) {
       columns.begin());
 }
 
-ItemsRead read_numbers(Input& input, const Options& options, Sketch& sketch) {
+ItemsRead read_numbers(Input& input, const QuantilesCommand& options, NumberSketch& sketch) {
   lode::TableReader reader(input.stream(), options.table);
   const std::size_t column =
       options.column.empty() ? only_column_of_numbers(reader) : reader.find_column(options.column);
@@ -41,13 +41,13 @@ ItemsRead read_numbers(Input& input, const Options& options, Sketch& sketch) {
     value ? sketch.insert(*value) : static_cast<void>(++missing);
   }
   ItemsRead read{sketch.total(), reader.notes()};
-  if (missing > 0) read.notes.push_back(fmt::format("missing cells skipped: {}", missing));
+  if (missing > 0) read.notes.push_back(std::format("missing cells skipped: {}", missing));
   return read;
 }
 
-void write_plot(const Sketch& sketch, const Options& options, std::ostream& out) {
+void write_plot(const NumberSketch& sketch, const QuantilesCommand& options, std::ostream& out) {
   constexpr int steps = 400;
-  BandPlot plot{.title = fmt::format("Distribution, with {:g}% bounds", 100 * options.confidence),
+  BandPlot plot{.title = std::format("Distribution, with {:g}% bounds", 100 * options.confidence),
                 .x_label = options.column.empty() ? "value" : options.column,
                 .y_label = "share at or below"};
   for (int step = 0; step <= steps; ++step) {
@@ -60,11 +60,12 @@ void write_plot(const Sketch& sketch, const Options& options, std::ostream& out)
   write_svg(plot, out);
 }
 
-void run(const Options& options) {
-  Sketch total({.k = options.k, .seed = options.seed});
+void run_quantiles(const QuantilesCommand& options) {
+  NumberSketch total({.k = options.k, .seed = options.seed});
   Report report;
-  sketch_files(total, options, report,
-               [&](Input& input, Sketch& sketch) { return read_numbers(input, options, sketch); });
+  sketch_files(total, options, report, [&](Input& input, NumberSketch& sketch) {
+    return read_numbers(input, options, sketch);
+  });
   if (total.empty()) throw lode::Error("the input has no numbers");
   const Report::Records quantiles =
       describe(total, {.confidence = options.confidence, .shares = options.shares}, report);
@@ -77,9 +78,9 @@ void run(const Options& options) {
 }  // namespace
 
 void add_quantiles(Command& program) {
-  auto [command, options] =
-      program.subcommand("quantiles", "Find the median and other quantiles of a column of numbers",
-                         "lode-sketch quantiles requests.csv --column latency -q 0.5,0.99", run);
+  auto [command, options] = program.subcommand(
+      "quantiles", "Find the median and other quantiles of a column of numbers",
+      "lode-sketch quantiles requests.csv --column latency -q 0.5,0.99", run_quantiles);
   options.add_to(command,
                  "The column, by name or number from 1 (default: the only one of numbers)");
   command.numbers("-q,--quantiles", options.shares, "Shares from 0 to 1");

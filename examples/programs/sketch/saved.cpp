@@ -4,12 +4,12 @@
 #include "sketch/commands.hpp"
 #include "sketch/describe.hpp"
 
-#include <fmt/format.h>
+#include <format>
 
 namespace programs {
 namespace {
 
-struct Options : CommonOptions {
+struct SavedCommand : CommonOptions {
   Description wanted;
   bool intersection = false;
   std::string save;
@@ -24,7 +24,7 @@ struct Options : CommonOptions {
 std::string type_name(const AnySketch& sketch) {
   const lode::SavedType type =
       std::visit([](const auto& held) { return held.saved_type(); }, sketch);
-  return fmt::format("{} ({}{}{})", type.kind, type.scalar, type.label, type.hasher);
+  return std::format("{} ({}{}{})", type.kind, type.scalar, type.label, type.hasher);
 }
 
 void merge_into(AnySketch& total, const AnySketch& part) {
@@ -35,7 +35,7 @@ void merge_into(AnySketch& total, const AnySketch& part) {
   std::visit([&]<class Sketch>(Sketch& held) { held.merge(std::get<Sketch>(part)); }, total);
 }
 
-void run_merge(const Options& options) {
+void run_merge(const SavedCommand& options) {
   std::vector<AnySketch> total;
   std::vector<lode::HyperLogLog> counts;
   for (const std::string& path : options.inputs) {
@@ -64,7 +64,7 @@ void run_merge(const Options& options) {
   report.print(options);
 }
 
-void run_info(const Options& options) {
+void run_info(const SavedCommand& options) {
   const auto sketches = read_input(options.inputs.front(), [](Input& input) {
     return load_sketches(lode::detail::read_rest(input.stream()));
   });

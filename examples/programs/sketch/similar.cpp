@@ -9,9 +9,8 @@
 #include "common/text.hpp"
 #include "sketch/commands.hpp"
 
-#include <fmt/format.h>
-
 #include <filesystem>
+#include <format>
 #include <map>
 
 namespace programs {
@@ -19,7 +18,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Options : CommonOptions {
+struct SimilarCommand : CommonOptions {
   bool lines = false;
   double threshold = lode::LshOptions{}.threshold;
   std::int64_t words = 3;
@@ -32,7 +31,7 @@ struct Options : CommonOptions {
 /// The documents in an index: files, or the lines of files.
 class Documents {
  public:
-  explicit Documents(const Options& options)
+  explicit Documents(const SimilarCommand& options)
       : options_(&options),
         index_({.threshold = options.threshold, .slots = options.slots, .seed = options.seed}) {}
 
@@ -67,7 +66,7 @@ class Documents {
   /// The file's name, and the line's number from 1.
   [[nodiscard]] std::string name_of(std::size_t id) const {
     const auto& [first_id, file] = *std::prev(files_.upper_bound(id));
-    return by_lines_ ? fmt::format("{}:{}", file, id - first_id + 1) : file;
+    return by_lines_ ? std::format("{}:{}", file, id - first_id + 1) : file;
   }
 
  private:
@@ -91,7 +90,7 @@ class Documents {
         static_cast<std::size_t>(std::ranges::count_if(sketches, &lode::MinHash::empty));
   }
 
-  const Options* options_;
+  const SimilarCommand* options_;
   lode::LshIndex index_;
   std::map<std::size_t, std::string> files_;  ///< By the id of their first document.
   bool by_lines_ = false;
@@ -133,7 +132,7 @@ Report::Records list_groups(const Documents& documents) {
   return records;
 }
 
-void run(const Options& options) {
+void run_similar(const SimilarCommand& options) {
   const std::vector<std::string> files = files_under(options.inputs);
   Documents documents(options);
   if (options.lines || (options.inputs.size() == 1 && files == options.inputs)) {
@@ -151,14 +150,14 @@ void run(const Options& options) {
   const std::uint64_t groups =
       members.rows.empty() ? 0 : std::get<std::uint64_t>(members.rows.back().front());
   if (documents.empty_count() > 0) {
-    report.note("input", {fmt::format("documents without text, which match nothing: {}",
+    report.note("input", {std::format("documents without text, which match nothing: {}",
                                       documents.empty_count())});
   }
   report.set("documents", std::uint64_t{documents.index().size()});
   report.set("groups", groups);
   if (options.json) report.set("members", members);
   report.line("documents: " + with_commas(static_cast<double>(documents.index().size())));
-  report.line(fmt::format("groups at similarity {} or more: {}, with {} documents",
+  report.line(std::format("groups at similarity {} or more: {}, with {} documents",
                           options.threshold, with_commas(static_cast<double>(groups)),
                           with_commas(static_cast<double>(members.rows.size()))));
   constexpr std::size_t most_shown = 40;
@@ -174,7 +173,7 @@ void run(const Options& options) {
 void add_similar(Command& program) {
   auto [command, options] = program.subcommand(
       "similar", "Group near-duplicate files, or the near-duplicate lines of one file",
-      "lode-sketch similar articles/ --threshold 0.7 --output groups.csv", run);
+      "lode-sketch similar articles/ --threshold 0.7 --output groups.csv", run_similar);
   command.inputs("PATH", 0, -1,
                  "Files or folders. Of one file, or standard input, the lines are compared");
   command.flag("--lines", options.lines, "Compare lines, however many files there are");

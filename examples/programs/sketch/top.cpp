@@ -9,9 +9,9 @@
 namespace programs {
 namespace {
 
-using Sketch = lode::FrequentItems<std::string>;
+using ItemSketch = lode::FrequentItems<std::string>;
 
-struct Options : ItemOptions {
+struct TopCommand : ItemOptions {
   std::int64_t count = 10;
   std::int64_t capacity = 16'384;
   std::string weights;
@@ -19,7 +19,7 @@ struct Options : ItemOptions {
   std::string plot;
 };
 
-ItemsRead read_weighted(Input& input, const Options& options, Sketch& sketch) {
+ItemsRead read_weighted(Input& input, const TopCommand& options, ItemSketch& sketch) {
   lode::TableReader reader(input.stream(), options.table);
   const std::size_t weights = reader.find_column(options.weights);
   return read_cells(
@@ -33,14 +33,14 @@ ItemsRead read_weighted(Input& input, const Options& options, Sketch& sketch) {
       });
 }
 
-void run(const Options& options) {
+void run_top(const TopCommand& options) {
   if (!options.weights.empty() && options.column.empty()) {
     throw lode::Error("--weights needs --column");
   }
   lode::detail::checked("--top", options.count, 1, 1 << 24);
-  Sketch total({.capacity = std::max(options.capacity, 4 * options.count)});
+  ItemSketch total({.capacity = std::max(options.capacity, 4 * options.count)});
   Report report;
-  sketch_files(total, options, report, [&](Input& input, Sketch& sketch) {
+  sketch_files(total, options, report, [&](Input& input, ItemSketch& sketch) {
     if (!options.weights.empty()) return read_weighted(input, options, sketch);
     return read_items(input, options,
                       [&](std::span<const std::string_view> some) { insert_some(sketch, some); });
@@ -64,7 +64,7 @@ void run(const Options& options) {
 void add_top(Command& program) {
   auto [command, options] = program.subcommand(
       "top", "List the most frequent lines or values, with certain bounds on their counts",
-      "lode-sketch top requests.csv --column url --weights bytes -n 20", run);
+      "lode-sketch top requests.csv --column url --weights bytes -n 20", run_top);
   options.add_to(command);
   command.option("-n,--top", &options.count, "How many to list");
   command.option("--capacity", &options.capacity,

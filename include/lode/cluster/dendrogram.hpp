@@ -41,7 +41,7 @@ struct Dendrogram {
         leaf_count() - detail::checked("clusters", clusters, 1, Integer(leaf_count()));
     require_tree();
     std::vector<std::size_t> tops(leaf_count() + made);
-    std::iota(tops.begin(), tops.end(), 0);
+    std::ranges::iota(tops, 0);
     for (std::size_t i = made; i-- > 0;) {
       tops[merges[i].first] = tops[merges[i].second] = tops[leaf_count() + i];
     }
@@ -163,7 +163,7 @@ inline Dendrogram to_dendrogram(std::span<const Join> joins) {
   Dendrogram tree{std::vector<ClusterMerge>(joins.size())};
   UnionFind sets(tree.leaf_count());
   std::vector<std::size_t> nodes(tree.leaf_count());
-  std::iota(nodes.begin(), nodes.end(), 0);
+  std::ranges::iota(nodes, 0);
   for (std::size_t i = 0; i < joins.size(); ++i) {
     const std::size_t a = nodes[sets.root(joins[i].one)];
     const std::size_t b = nodes[sets.root(joins[i].other)];

@@ -10,6 +10,10 @@
 
 #define LODE_VERSION "0.1.0"
 
+#if __cplusplus < 202302L
+#error "lode needs C++23: compile with -std=c++23, on GCC 16 or Clang 22 or later"
+#endif
+
 #if defined(__AVX512VNNI__) && defined(__AVX512VBMI2__)
 #define LODE_VECTOR_SET avx512vbmi2
 #elif defined(__AVX512VNNI__)
@@ -37,7 +41,7 @@
 #elif defined(__aarch64__)
 #define LODE_VECTOR_SET neon
 #else
-#error "lode needs x86-64 or AArch64, and GCC 12 or Clang 16 or later"
+#error "lode needs x86-64 or AArch64"
 #endif
 
 #define LODE_JOIN_TOKENS(a, b) a##b

@@ -161,7 +161,7 @@ class Xxh3 {
     using Words = simd::Batch<std::uint64_t>;
     constexpr std::uint64_t secret = 0xC73A'B174'C5EC'D5A2;
     constexpr std::uint64_t prime = 0x9FB2'1C65'1E98'DF25;
-    const std::uint64_t mirrored = __builtin_bswap32(static_cast<std::uint32_t>(seed_));
+    const std::uint64_t mirrored = std::byteswap(static_cast<std::uint32_t>(seed_));
     Words state = simd::rotate_left(keys, 32) ^ Words(secret - (seed_ ^ mirrored << 32U));
     state = state ^ simd::rotate_left(state, 49) ^ simd::rotate_left(state, 24);
     state = simd::multiply(state, prime);

@@ -135,7 +135,7 @@ void for_each_hash_block(Keys&& keys, const H& hasher, Consume consume) {
       }
       if (++count == hash_block_size) flush();
     }
-    flush();
+    if (count > 0) flush();
   }
 }
 

@@ -85,7 +85,7 @@ template <class T>
   return spread(batch, Minimum());
 }
 
-/// Stores the low bits of each lane, which GCC 12 would otherwise convert one by one.
+/// Stores the low bits of each lane, by one shuffle.
 template <std::unsigned_integral To>
 [[gnu::always_inline]] inline void store_low_bits(To* to, Batch<std::uint64_t> batch) {
   const auto low = [parts = std::bit_cast<Builtin<To>>(batch)]<std::size_t... Lane>(

@@ -4,17 +4,6 @@
 
 #include <lode/core/config.hpp>
 
-// GCC 12 reports false uninitialised values inside its own AVX-512 header.
-#if defined(__SSE2__) && !defined(__clang__)
-#pragma GCC diagnostic push
-#pragma GCC diagnostic ignored "-Wuninitialized"
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#include <immintrin.h>
-#pragma GCC diagnostic pop
-#elif defined(__SSE2__)
-#include <immintrin.h>
-#endif
-
 #include <xsimd/xsimd.hpp>
 
 #include <algorithm>
@@ -68,16 +57,6 @@ template <class T>
 /// Loads a batch of `To` from as many values of another type.
 template <class To, class From>
 [[gnu::always_inline]] inline Batch<To> load_as(const From* from) {
-#if defined(__AVX512F__)
-  // GCC 12 would convert each half on its own.
-  if constexpr (std::same_as<From, float> && std::same_as<To, double>) {
-    return _mm512_cvtps_pd(_mm256_loadu_ps(from));
-  }
-#elif defined(__AVX__)
-  if constexpr (std::same_as<From, float> && std::same_as<To, double>) {
-    return _mm256_cvtps_pd(_mm_loadu_ps(from));
-  }
-#endif
   Builtin<From, lanes<To>> values;
   std::memcpy(&values, from, sizeof values);
   return std::bit_cast<Batch<To>>(__builtin_convertvector(values, Builtin<To>));
@@ -307,12 +286,7 @@ inline constexpr std::size_t smallest_table = 32;
 [[gnu::always_inline]] inline Batch<std::uint64_t> rotate_left(Batch<std::uint64_t> batch,
                                                                unsigned bits) {
   const auto words = std::bit_cast<Builtin<std::uint64_t>>(batch);
-#if defined(__AVX512F__) && !defined(__clang__)
-  static_cast<void>(words);
-  return _mm512_rolv_epi64(batch, _mm512_set1_epi64(bits));
-#else
   return std::bit_cast<Batch<std::uint64_t>>(words << bits | words >> (64 - bits));
-#endif
 }
 
 /// Whether 64-bit multiplication in lanes beats the scalar unit.

@@ -13,9 +13,7 @@ namespace lode::inline LODE_ISA::detail {
 
 class UnionFind {
  public:
-  explicit UnionFind(std::size_t size) : parents_(size) {
-    std::iota(parents_.begin(), parents_.end(), 0);
-  }
+  explicit UnionFind(std::size_t size) : parents_(size) { std::ranges::iota(parents_, 0); }
 
   std::uint32_t root(std::uint32_t member) {
     while (parents_[member] != member) member = parents_[member] = parents_[parents_[member]];

@@ -171,7 +171,7 @@ inline CommunityTree greedy_modularity(const Graph& graph, const ModularityOptio
   const Objective objective(graph, options);
   const Links links(graph, 1);
   std::vector<Node> nodes(graph.node_count());
-  std::iota(nodes.begin(), nodes.end(), 0);
+  std::ranges::iota(nodes, 0);
   Communities leaves{to_partition(std::move(nodes)),
                      objective.modularity(links.loop_weight(), objective.node_masses())};
 

@@ -101,7 +101,7 @@ class Leiden {
     random_ = Random(options_->seed, static_cast<std::uint64_t>(restart));
     IterationMonitor monitor(*options_, restart);
     std::vector<Node> labels(base_.nodes());
-    std::iota(labels.begin(), labels.end(), 0);
+    std::ranges::iota(labels, 0);
     std::vector<LeidenLevel> best{{labels, objective_->modularity(loops_, *base_.masses)}};
     while (monitor.running()) {
       labels = flatten(best);
@@ -133,7 +133,7 @@ class Leiden {
   /// Random within windows, whose labels and rows stay in cache.
   std::vector<Node> visiting_order(std::size_t nodes) {
     std::vector<Node> order(nodes);
-    std::iota(order.begin(), order.end(), 0);
+    std::ranges::iota(order, 0);
     const Blocks windows{nodes, 1U << 16U};
     for (std::size_t i = 0; i < windows.count(); ++i) {
       random_.shuffle(std::span(order).subspan(windows[i].first, windows[i].size));

@@ -51,7 +51,7 @@ inline Graph rmat(Integer scale, Integer edges, const RmatOptions& options = {})
   std::vector<AliasEntry> table(paths.size());
   AliasBuilder().build(paths, table.data());
   Buffer<Node> numbers(nodes);
-  std::iota(numbers.begin(), numbers.end(), 0);
+  std::ranges::iota(numbers, 0);
   if (options.shuffle) Random(options.seed).shuffle(numbers);
 
   const auto read = [&](std::size_t block, EdgeBuffer& buffer) -> EdgeBlock {

@@ -42,7 +42,7 @@ class TopDown {
         places_(rows.nodes()),
         modularity_(modularity) {
     std::vector<Node> all(rows.nodes());
-    std::iota(all.begin(), all.end(), 0);
+    std::ranges::iota(all, 0);
     if (!all.empty()) open_components(all);
   }
 

@@ -211,7 +211,7 @@ inline std::vector<Arrow> chow_liu(const Cases& cases, const ChowLiuOptions& opt
   constexpr double rounding = 1e-12;
   std::vector<Arrow> arrows;
   Scope outside(count);
-  std::iota(outside.begin(), outside.end(), 0);
+  std::ranges::iota(outside, 0);
   Scope nearest(count, no_node);
   std::vector<double> strengths(count);
   for (Node joined = cases.variables.index(options.root);

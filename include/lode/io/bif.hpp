@@ -190,7 +190,7 @@ class BifReader {
 };
 
 inline std::string bif_name(const std::string& name) {
-  if (name.find('"') != std::string::npos) {
+  if (name.contains('"')) {
     fail("the name ", excerpt(name), " has a double quote, which BIF cannot hold");
   }
   for (std::string_view rest = name; !rest.empty(); rest.remove_prefix(1)) {

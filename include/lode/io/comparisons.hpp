@@ -36,8 +36,7 @@ namespace detail {
 
 inline bool heading_has(std::string_view heading, std::initializer_list<std::string_view> parts) {
   const std::string stem = heading_stem(heading);
-  return std::ranges::any_of(
-      parts, [&](std::string_view part) { return stem.find(part) != std::string::npos; });
+  return std::ranges::any_of(parts, [&](std::string_view part) { return stem.contains(part); });
 }
 
 inline bool names_time(std::string_view heading) {
@@ -49,7 +48,7 @@ inline bool scores_are_crossed(const TableReader& table, std::span<const std::si
   return std::ranges::any_of(std::array{"home", "win", "1"}, [&](std::string_view mark) {
     const auto has = [&](std::size_t i) {
       const std::string& name = table.columns()[columns[i]].name;
-      return heading_has(name, {mark}) || name.find(mark) != std::string::npos;
+      return heading_has(name, {mark}) || name.contains(mark);
     };
     return has(0) != has(1) && has(2) != has(3) && has(0) != has(2);
   });

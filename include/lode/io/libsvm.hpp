@@ -77,8 +77,7 @@ LibsvmFile<Scalar> read_libsvm(std::istream& in, const LibsvmOptions& options = 
   std::vector<std::pair<int, Scalar>> entries;
   for (WordReader words(in); words.next_content('#'); rows.end_row()) {
     const std::string_view line = words.rest();
-    const bool labelled =
-        line.substr(0, line.find_first_of(" \t")).find(':') == std::string_view::npos;
+    const bool labelled = !line.substr(0, line.find_first_of(" \t")).contains(':');
     if (rows.starts.size() > 1 && labelled == file.targets.empty()) {
       words.refuse("some lines have a target and some have none");
     }

@@ -21,8 +21,7 @@ namespace detail {
 /// blanks, as the format has no way to write them.
 inline std::string newick_label(std::string_view name) {
   const auto is_special = [](char c) {
-    return static_cast<unsigned char>(c) <= ' ' ||
-           std::string_view("()[]':;,_\"").find(c) != std::string_view::npos;
+    return static_cast<unsigned char>(c) <= ' ' || std::string_view("()[]':;,_\"").contains(c);
   };
   if (std::ranges::none_of(name, is_special)) return std::string(name);
   std::string quoted = "'";

@@ -100,7 +100,7 @@ class SequenceReader {
     const std::size_t before = sequence_.size();
     sequence_ += line;
     // Some files print bases in groups of ten.
-    if (line.find(' ') != std::string_view::npos) {
+    if (line.contains(' ')) {
       sequence_.erase(std::remove(sequence_.end() - std::ssize(line), sequence_.end(), ' '),
                       sequence_.end());
     }

@@ -278,7 +278,7 @@ class TableReader {
              "'; correct it, or set the decimal mark");
     }
     // Semicolons go with decimal commas, so there "1.234" may be a thousand as well.
-    if (readings.ambiguous() && (separator_ == ';' || cell.find(',') != std::string_view::npos)) {
+    if (readings.ambiguous() && (separator_ == ';' || cell.contains(','))) {
       refuse(" may be ", readings.with_point.value_or(0), " or ", readings.with_comma.value_or(0),
              "; set the decimal mark");
     }

@@ -5,7 +5,6 @@
 #include <lode/core/config.hpp>
 #include <lode/core/error.hpp>
 #include <lode/core/serial.hpp>
-#include <lode/core/simd.hpp>  // Includes the intrinsics, with their false warnings off, before Eigen does.
 
 #include <Eigen/Core>
 

@@ -40,7 +40,7 @@ using RowList = std::span<const std::uint32_t>;
 
 inline std::vector<std::uint32_t> row_numbers(std::size_t count, std::size_t first = 0) {
   std::vector<std::uint32_t> rows(count);
-  std::iota(rows.begin(), rows.end(), static_cast<std::uint32_t>(first));
+  std::ranges::iota(rows, static_cast<std::uint32_t>(first));
   return rows;
 }
 

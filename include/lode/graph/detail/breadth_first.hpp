@@ -150,7 +150,7 @@ class ManySearches {
           states[target].arriving |= searches;
         }
       }
-      std::iota(arrivals_.begin(), arrivals_.end(), 0);
+      std::ranges::iota(arrivals_, 0);
       return rows.nodes();
     }
     listed_.resize(rows.nodes());

@@ -47,7 +47,7 @@ inline void require_graphical(std::span<const std::int64_t> degrees) {
 /// Havel and Hakimi: each node in turn joins those that lack the most edges.
 inline Buffer<Edge> havel_hakimi(std::span<const std::int64_t> degrees) {
   std::vector<Node> order(degrees.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   std::ranges::sort(order, {}, [&](Node node) { return std::pair(-degrees[node], node); });
   std::vector<std::int64_t> lacking;
   lacking.reserve(order.size());

@@ -72,7 +72,7 @@ class TileContraction {
   };
 
   void plan(const Scope& own, bool written, const Scope& fixed, std::size_t part) {
-    const auto has = [&](Node v) { return std::ranges::find(own, v) != own.end(); };
+    const auto has = [&](Node v) { return std::ranges::contains(own, v); };
     Operand operand{.constant = !inner_.empty() && !has(inner_.back()), .offsets = offsets_.size()};
     std::size_t lead = inner_.size();
     while (lead > 0 && has(inner_[lead - 1]) != operand.constant) {

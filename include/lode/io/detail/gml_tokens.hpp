@@ -64,7 +64,7 @@ class GmlTokens {
     for (std::string_view key = next(); key != (top_level ? "" : "]"); key = next()) {
       if (key.empty()) fail("line ", opened, " opens a list that does not close");
       if ((key[0] != '_' && (to_lower(key[0]) < 'a' || to_lower(key[0]) > 'z')) ||
-          key.find(no_break_space) != std::string_view::npos) {
+          key.contains(no_break_space)) {
         fail("line ", line_, " has ", excerpt(key), "; expected a key");
       }
       const std::string_view value = next();

@@ -107,9 +107,8 @@ class NodeNumbering {
       if (id.ends_with(".0") && is_whole(id.substr(0, id.size() - 2))) {
         return key_of(id.substr(0, id.size() - 2));
       }
-      const double value = id[1] == '.' && id.find("e+") != std::string_view::npos
-                               ? parse_standard(id).value_or(0.5)
-                               : 0.5;
+      const double value =
+          id[1] == '.' && id.contains("e+") ? parse_standard(id).value_or(0.5) : 0.5;
       if (value < small_limit && value == std::floor(value)) return static_cast<Node>(value);
     }
     if (!is_whole(id.substr(id[0] == '-' && id.size() > 1 ? 1 : 0)) && words_++ == 0) {

@@ -10,7 +10,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <cmath>
 #include <cstdint>
 #include <cstring>
 #include <istream>
@@ -74,28 +73,10 @@ std::string npy_type() {
   return concat(std::is_floating_point_v<T> ? 'f' : integer, sizeof(T));
 }
 
-/// IEEE binary16, which C++20 lacks.
-struct Half {
-  std::uint16_t bits;
-
-  template <Real T>
-  explicit operator T() const {
-    const int exponent = bits >> 10U & 31;
-    const auto fraction = static_cast<T>(bits & 1023U);
-    T magnitude =
-        exponent == 0 ? std::ldexp(fraction, -24) : std::ldexp(1024 + fraction, exponent - 25);
-    if (exponent == 31) {
-      magnitude =
-          fraction == 0 ? std::numeric_limits<T>::infinity() : std::numeric_limits<T>::quiet_NaN();
-    }
-    return bits >> 15U != 0 ? -magnitude : magnitude;
-  }
-};
-
 /// Calls `visit` with a value of the C++ type that matches the file's elements.
 template <class Visit>
 void visit_npy_type(const NpyHeader& header, Visit visit) {
-  if (header.type == "f2") return visit(Half{});
+  if (header.type == "f2") return visit(_Float16{});
   const std::string type = header.type == "b1" ? "u1" : header.type;
   const auto try_each = [&]<class... T>(T... zero) {
     return ((type == npy_type<T>() && (visit(zero), true)) || ...);

@@ -156,7 +156,7 @@ inline std::optional<double> parse_number(std::string_view text, char decimal_ma
     }
     if (leading_digits() != 3) return std::nullopt;
   }
-  if (text.starts_with('-') || text.find(other_mark) != std::string_view::npos) return std::nullopt;
+  if (text.starts_with('-') || text.contains(other_mark)) return std::nullopt;
   for (const char c : text) plain += c == decimal_mark ? '.' : c;
   return parse_standard(plain);
 }

@@ -119,7 +119,7 @@ class PairLayout {
   /// Whether the commas that `rival` splits at are those of rows such as "a b 1,5".
   static bool has_decimal_commas(const TableSample& blanks, const TableSample& rival) {
     const auto ends_in_decimal = [](const std::vector<std::string>& cells) {
-      return cells.back().find(',') != std::string::npos && looks_numeric(cells.back());
+      return cells.back().contains(',') && looks_numeric(cells.back());
     };
     return rival.separator == ',' && rival.width == 2 && blanks.width >= 3 &&
            blanks.count_usual(ends_in_decimal) >= rival.agreeing;

@@ -32,7 +32,7 @@ class TextWindow {
       : in_(&in), limit_(limit) {
     read_more(1);
     if (text().starts_with("\xEF\xBB\xBF")) consume(3);
-    if (text().substr(0, text().find_first_of("\r\n")).find('\0') != std::string_view::npos) {
+    if (text().substr(0, text().find_first_of("\r\n")).contains('\0')) {
       fail("line 1 has zero bytes, as UTF-16 and binary files do; expected text saved as UTF-8");
     }
   }

@@ -51,7 +51,7 @@ struct Frame {
 /// 0, 1, 2, ...: chooses the rows of two panels in a row.
 inline constexpr auto consecutive_rows = [] {
   std::array<std::uint32_t, 2 * panel_width<float>> indices{};
-  std::iota(indices.begin(), indices.end(), 0);
+  std::ranges::iota(indices, 0);
   return indices;
 }();
 
