@@ -10,7 +10,7 @@
 #include <catch2/catch_test_macros.hpp>
 #include <catch2/generators/catch_generators.hpp>
 #include <catch2/matchers/catch_matchers_string.hpp>
-using Catch::Approx;  // NOLINT(google-global-names-in-headers)
+using Catch::Approx;
 #else
 #include <catch2/catch.hpp>
 #endif
