@@ -1,4 +1,4 @@
-// Matrices, row streams, kernels and iterative solvers.
+// Matrices, tensors, row streams, kernels, iterative solvers, SVD and PCA.
 #pragma once
 
 #include <lode/linalg/conjugate_gradients.hpp>
@@ -6,7 +6,10 @@
 #include <lode/linalg/linear_operator.hpp>
 #include <lode/linalg/matrix.hpp>
 #include <lode/linalg/neighbors.hpp>
+#include <lode/linalg/pca.hpp>
 #include <lode/linalg/row_stream.hpp>
 #include <lode/linalg/sparse_matrix.hpp>
+#include <lode/linalg/svd.hpp>
 #include <lode/linalg/symmetric_eigen.hpp>
+#include <lode/linalg/tensor.hpp>
 #include <lode/linalg/vector.hpp>

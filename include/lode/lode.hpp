@@ -3,6 +3,7 @@
 
 #include <lode/cluster.hpp>
 #include <lode/core.hpp>
+#include <lode/factor.hpp>
 #include <lode/graph.hpp>
 #include <lode/graphical.hpp>
 #include <lode/io.hpp>

@@ -88,8 +88,8 @@ inline Split training_and_validation(const Targets& targets, const MlpOptions& o
 template <Real Scalar>
 bool is_sound(const MlpState<Scalar>& state, double loss) {
   const auto below = [](double limit) {
-    return [=](const Padded<Scalar>& each) {
-      return magnitude_bits(double{largest_magnitude<Scalar>(each.values)}) < magnitude_bits(limit);
+    return [=](const LayerMatrix<Scalar>& each) {
+      return magnitude_bits(double{largest_magnitude<Scalar>(each.all())}) < magnitude_bits(limit);
     };
   };
   return is_usable(loss) && std::ranges::all_of(state.layers, below(1e12)) &&

@@ -27,15 +27,15 @@ struct MlpState {
   static void for_each_row(Self& state, std::size_t layer, Visit visit) {
     for (auto* list : {&state.layers, &state.momenta, &state.squares}) {
       auto& matrix = (*list)[layer];
-      for (std::size_t row = 0; row < matrix.rows; ++row) {
-        visit(std::span(matrix[row], matrix.columns));
+      for (std::size_t row = 0; row < matrix.rows(); ++row) {
+        visit(std::span(matrix[row], matrix.columns()));
       }
     }
   }
 
-  std::vector<Padded<Scalar>> layers;
-  std::vector<Padded<Scalar>> momenta;
-  std::vector<Padded<Scalar>> squares;
+  std::vector<LayerMatrix<Scalar>> layers;
+  std::vector<LayerMatrix<Scalar>> momenta;
+  std::vector<LayerMatrix<Scalar>> squares;
   std::uint64_t steps = 0;
 };
 
@@ -48,7 +48,7 @@ struct MlpMachine : FitReport {
   static constexpr bool is_one = NumberVector<Data>;
 
   [[nodiscard]] std::size_t outputs() const {
-    return state.layers.empty() ? 0 : state.layers.back().columns;
+    return state.layers.empty() ? 0 : state.layers.back().columns();
   }
   /// Running all its epochs is no failure.
   [[nodiscard]] std::string_view hint() const {
@@ -59,12 +59,8 @@ struct MlpMachine : FitReport {
 
   /// A view with a column for each unit of the layer, a row for each input, and a last row of
   /// biases.
-  [[nodiscard]] auto layer(Integer index) {
-    return view<Matrix<Scalar>>(state.layers[place(index)]);
-  }
-  [[nodiscard]] auto layer(Integer index) const {
-    return view<const Matrix<Scalar>>(state.layers[place(index)]);
-  }
+  [[nodiscard]] auto layer(Integer index) { return state.layers[place(index)].matrix(); }
+  [[nodiscard]] auto layer(Integer index) const { return state.layers[place(index)].matrix(); }
 
   template <class Data = std::initializer_list<double>>
     requires DenseMatrix<Data> || NumberVector<Data>
@@ -110,7 +106,7 @@ struct MlpMachine : FitReport {
     detail::write_values(out, inputs, target_center, target_scale, losses, validation_losses,
                          state.steps, layer_count());
     for (std::size_t l = 0; l < layer_count(); ++l) {
-      out.put<std::uint64_t>(state.layers[l].columns);
+      out.put<std::uint64_t>(state.layers[l].columns());
       detail::MlpState<Scalar>::for_each_row(
           state, l, [&](std::span<const Scalar> row) { out.put_all(row); });
     }
@@ -147,14 +143,6 @@ struct MlpMachine : FitReport {
  private:
   [[nodiscard]] std::size_t place(Integer index) const {
     return detail::checked("layer", index, 0, std::ssize(state.layers) - 1);
-  }
-
-  template <class Plain>
-  static auto view(auto& layer) {
-    using detail::signed_size;
-    return Eigen::Map<Plain, 0, Eigen::OuterStride<>>(
-        layer[0], signed_size(layer.rows), signed_size(layer.columns),
-        Eigen::OuterStride<>(signed_size(layer.stride)));
   }
 };
 

@@ -10,6 +10,7 @@
 #include <lode/core/convergence.hpp>
 #include <lode/core/error.hpp>
 #include <lode/linalg/detail/lanczos.hpp>
+#include <lode/linalg/detail/leading_sign.hpp>
 #include <lode/linalg/linear_operator.hpp>
 #include <lode/linalg/vector.hpp>
 
@@ -71,11 +72,8 @@ class EigenSearch {
   Eigenpairs result() {
     Eigenpairs pairs{values_, Eigen::MatrixXd(size_, count_), monitor_.convergence()};
     for (std::size_t j = 0; j < count_; ++j) {
-      const std::span<double> vector = lanczos_.column(j);
-      const double nearly_largest = (1 - 1e-6) * largest_magnitude<double>(vector);
-      const double leading =
-          *std::ranges::find_if(vector, [&](double x) { return std::abs(x) >= nearly_largest; });
-      pairs.vectors.col(signed_size(j)) = std::copysign(1.0, leading) * as_vector(vector);
+      const auto vector = as_vector(lanczos_.column(j));
+      pairs.vectors.col(signed_size(j)) = leading_sign(vector) * vector;
       pairs.values[j] *= sign_;
     }
     return pairs;

@@ -5,6 +5,7 @@
 #include <lode/core/config.hpp>
 #include <lode/graph/detail/row_sums.hpp>
 #include <lode/graph/detail/slow_modes.hpp>
+#include <lode/linalg/detail/leading_sign.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -95,12 +96,7 @@ Modes leading_eigenpairs(const DiffusionWalk& walk, RowList nodes, const Partiti
       if (label >= piece) all.vectors(row, piece) = unit * (label == piece ? rest : -own);
     }
   }
-  for (auto vector : all.vectors.colwise()) {
-    const double nearly_largest = (1 - 1e-4) * vector.cwiseAbs().maxCoeff();
-    Eigen::Index row = 0;
-    while (std::abs(vector[row]) < nearly_largest) ++row;
-    if (vector[row] < 0) vector = -vector;
-  }
+  for (auto vector : all.vectors.colwise()) vector *= leading_sign(vector, 1e-4);
   return all;
 }
 

@@ -7,6 +7,7 @@
 #include <lode/core/config.hpp>
 #include <lode/core/random.hpp>
 #include <lode/core/simd_math.hpp>
+#include <lode/linalg/detail/padded.hpp>
 #include <lode/linalg/detail/product.hpp>
 
 #include <algorithm>
@@ -21,40 +22,19 @@ enum class Activation : std::uint8_t { relu, tanh, logistic };
 
 namespace detail {
 
-/// Zeros at first, with room for one more column, and to transpose in whole squares.
+/// Has room for one more column.
 template <Real Scalar>
-struct Padded {
-  Padded() = default;
-  Padded(std::size_t height, std::size_t width)
-      : rows(height),
-        columns(width),
-        stride(round_up(width + 1, simd::lanes<Scalar>)),
-        values(round_up(height, simd::lanes<Scalar>) * stride, 0) {}
+struct LayerMatrix : Padded<Scalar> {
+  LayerMatrix() = default;
+  LayerMatrix(std::size_t height, std::size_t across) : Padded<Scalar>(height, across, 1) {}
 
-  Scalar* operator[](std::size_t row) { return &values[row * stride]; }
-  const Scalar* operator[](std::size_t row) const { return &values[row * stride]; }
-  Strided<Scalar> from(std::size_t row) { return {(*this)[row], stride}; }
-  [[nodiscard]] Strided<const Scalar> from(std::size_t row) const { return {(*this)[row], stride}; }
+  [[nodiscard]] auto from(this auto& self, std::size_t row) { return self.strided().from(row, 0); }
 
   /// Copies some rows, from a whole number of batches on, into the columns of `to`.
-  void transpose(IndexRange range, Padded& to) const {
-    constexpr std::size_t side = simd::lanes<Scalar>;
-    for (std::size_t row = range.first; row < range.end(); row += side) {
-      for (std::size_t column = 0; column < columns; column += side) {
-        std::array<simd::Batch<Scalar>, side> square;
-        LODE_UNROLL
-        for (std::size_t i = 0; i < side; ++i) square[i] = simd::load((*this)[row + i] + column);
-        simd::transpose<Scalar>(square);
-        LODE_UNROLL
-        for (std::size_t i = 0; i < side; ++i) square[i].store_aligned(to[column + i] + row);
-      }
-    }
+  void transpose(IndexRange range, LayerMatrix& to) const {
+    transpose_squares<Scalar>(from(range.first), range.size, this->columns(),
+                              to.strided().from(0, range.first));
   }
-
-  std::size_t rows = 0;
-  std::size_t columns = 0;
-  std::size_t stride = 0;
-  Buffer<Scalar> values;
 };
 
 /// What passes through a network for some samples. Entry l is the input of layer l.
@@ -63,29 +43,29 @@ class Signals {
   using Batch = simd::Batch<Scalar>;
 
  public:
-  Signals(std::span<const Padded<Scalar>> layers, Activation activation, std::size_t rows,
+  Signals(std::span<const LayerMatrix<Scalar>> layers, Activation activation, std::size_t rows,
           bool training = false, double dropout = 0)
       : layers_(layers), activation_(activation), kept_(static_cast<Scalar>(1 - dropout)) {
-    values.emplace_back(rows, layers[0].rows - 1);
-    for (const Padded<Scalar>& layer : layers) {
-      values.emplace_back(rows, layer.columns);
-      if (training) errors.emplace_back(rows, layer.columns);
-      if (dropout > 0) masks_.emplace_back(rows, layer.columns);
+    values.emplace_back(rows, layers[0].rows() - 1);
+    for (const LayerMatrix<Scalar>& layer : layers) {
+      values.emplace_back(rows, layer.columns());
+      if (training) errors.emplace_back(rows, layer.columns());
+      if (dropout > 0) masks_.emplace_back(rows, layer.columns());
     }
   }
 
   /// With a `dropout_seed`, some hidden units are silenced, and the others made louder.
   void forward(IndexRange rows, const std::uint64_t* dropout_seed = nullptr) {
     for (std::size_t l = 0; l < layers_.size(); ++l) {
-      const Padded<Scalar>& layer = layers_[l];
+      const LayerMatrix<Scalar>& layer = layers_[l];
       for (std::size_t row = rows.first; row < rows.end(); ++row) {
-        values[l][row][layer.rows - 1] = 1;
+        values[l][row][layer.rows() - 1] = 1;
       }
       multiply_blocks<Scalar>(values[l].from(rows.first), layer.from(0),
                               values[l + 1].from(rows.first),
-                              {rows.size, layer.rows, layer.columns});
+                              {rows.size, layer.rows(), layer.columns()});
       for (std::size_t row = rows.first; row < rows.end() && l + 1 < layers_.size(); ++row) {
-        activate(values[l + 1][row], layer.columns);
+        activate(values[l + 1][row], layer.columns());
         if (dropout_seed != nullptr && !masks_.empty()) {
           drop(l, row, Random(*dropout_seed + l, row));
         }
@@ -94,12 +74,12 @@ class Signals {
   }
 
   /// From the last layer's errors, finds the others'.
-  void backward(IndexRange rows, std::span<const Padded<Scalar>> transposed) {
+  void backward(IndexRange rows, std::span<const LayerMatrix<Scalar>> transposed) {
     for (std::size_t l = layers_.size() - 1; l > 0; --l) {
-      const std::size_t units = layers_[l].rows - 1;
+      const std::size_t units = layers_[l].rows() - 1;
       multiply_blocks<Scalar>(errors[l].from(rows.first), transposed[l].from(0),
                               errors[l - 1].from(rows.first),
-                              {rows.size, layers_[l].columns, units});
+                              {rows.size, layers_[l].columns(), units});
       for (std::size_t row = rows.first; row < rows.end(); ++row) {
         Scalar* const error = errors[l - 1][row];
         const Scalar* const output = values[l][row];
@@ -115,8 +95,8 @@ class Signals {
     }
   }
 
-  std::vector<Padded<Scalar>> values;
-  std::vector<Padded<Scalar>> errors;  ///< The loss's derivatives by each layer's sums.
+  std::vector<LayerMatrix<Scalar>> values;
+  std::vector<LayerMatrix<Scalar>> errors;  ///< The loss's derivatives by each layer's sums.
 
  private:
   void activate(Scalar* sums, std::size_t count) const {
@@ -145,7 +125,7 @@ class Signals {
     Scalar* const output = values[l + 1][row];
     const auto threshold = static_cast<std::uint64_t>(kept_ * 65536);
     const std::array<Scalar, 2> factors{0, 1 / kept_};
-    const std::size_t units = layers_[l].columns;
+    const std::size_t units = layers_[l].columns();
     for (std::size_t j = 0; j < units; j += 4) {
       const std::uint64_t bits = random.bits();
       for (std::size_t i = 0; i < std::min<std::size_t>(4, units - j); ++i) {
@@ -157,10 +137,10 @@ class Signals {
     });
   }
 
-  std::span<const Padded<Scalar>> layers_;
+  std::span<const LayerMatrix<Scalar>> layers_;
   Activation activation_;
   Scalar kept_;
-  std::vector<Padded<Scalar>> masks_;
+  std::vector<LayerMatrix<Scalar>> masks_;
 };
 
 }  // namespace detail

@@ -32,19 +32,19 @@ class MlpSteps {
         losses_(batch_size) {
     std::size_t parameters = 0;
     std::size_t widest = 0;
-    for (std::size_t l = 0; const Padded<Scalar>& layer : net.state.layers) {
-      transposed_.emplace_back(l == 0 ? 0 : layer.columns, layer.rows);
-      if (l > 0) layer.transpose({0, layer.rows}, transposed_[l]);
-      const Blocks blocks{layer.rows, slab_rows};
+    for (std::size_t l = 0; const LayerMatrix<Scalar>& layer : net.state.layers) {
+      transposed_.emplace_back(l == 0 ? 0 : layer.columns(), layer.rows());
+      if (l > 0) layer.transpose({0, layer.rows()}, transposed_[l]);
+      const Blocks blocks{layer.rows(), slab_rows};
       for (std::size_t block = 0; block < blocks.count(); ++block) {
         slabs_.emplace_back(l, blocks[block]);
       }
-      parameters += layer.values.size();
-      widest = std::max(widest, layer.columns);
+      parameters += layer.all().size();
+      widest = std::max(widest, layer.columns());
       ++l;
     }
     gradients_.assign(choose_threads(options.threads, parameters * (batch_size + 16) >> 19U),
-                      Padded<Scalar>(slab_rows, widest));
+                      LayerMatrix<Scalar>(slab_rows, widest));
   }
 
   /// Returns the weighted mean loss, having also learned from each batch if `training`.
@@ -135,10 +135,10 @@ class MlpSteps {
         static_cast<Scalar>(1e-8 * unbiased)};
     parallel_for(slabs_.size(), gradients_.size(), [&](std::size_t slab, std::size_t worker) {
       const auto [l, rows] = slabs_[slab];
-      Padded<Scalar>& gradient = gradients_[worker];
+      LayerMatrix<Scalar>& gradient = gradients_[worker];
       multiply_blocks<Scalar>(signals_.values[l].from(0).transposed().from(rows.first, 0),
                               signals_.errors[l].from(0), gradient.from(0),
-                              {rows.size, batch_rows, state.layers[l].columns});
+                              {rows.size, batch_rows, state.layers[l].columns()});
       for (std::size_t row = rows.first; row < rows.end(); ++row) {
         adam ? update<true>(l, row, gradient[row - rows.first], rates)
              : update<false>(l, row, gradient[row - rows.first], rates);
@@ -154,11 +154,11 @@ class MlpSteps {
     Scalar* const weights = state.layers[l][row];
     Scalar* const momenta = state.momenta[l][row];
     Scalar* const squares = state.squares[l][row];
-    const Batch shrinkage(row + 1 == state.layers[l].rows ? 1 : rates.shrinkage);
+    const Batch shrinkage(row + 1 == state.layers[l].rows() ? 1 : rates.shrinkage);
     const Batch momentum(static_cast<Scalar>(options_->momentum));
     // This keeps the averages of a unit that has fallen silent from becoming subnormal, and slow.
     const Batch trace(Scalar(1e-30));
-    for_each_batch<Scalar>(state.layers[l].columns, [&](std::size_t j) {
+    for_each_batch<Scalar>(state.layers[l].columns(), [&](std::size_t j) {
       const Batch gradient = simd::load(gradients + j);
       Batch move = xsimd::fma(momentum, simd::load(momenta + j),
                               xsimd::fma(Adam ? Batch(1) - momentum : Batch(1), gradient, trace));
@@ -182,9 +182,9 @@ class MlpSteps {
   std::size_t batch_size_;
   Signals<Scalar> signals_;
   std::vector<double> losses_;
-  std::vector<Padded<Scalar>> transposed_;
+  std::vector<LayerMatrix<Scalar>> transposed_;
   std::vector<std::pair<std::size_t, IndexRange>> slabs_;  ///< A layer, and some of its rows.
-  std::vector<Padded<Scalar>> gradients_;                  ///< For each thread.
+  std::vector<LayerMatrix<Scalar>> gradients_;             ///< For each thread.
 };
 
 }  // namespace lode::inline LODE_ISA::detail

@@ -56,10 +56,16 @@ struct Operands {
   std::size_t depth;  ///< At least 1.
 };
 
+struct NoLookahead {
+  [[gnu::always_inline]] void operator()(std::size_t /*term*/) const {}
+};
+
+/// `look_ahead(j)` runs with each term.
 template <class Term, std::size_t Height, std::size_t Batches = panel_batches, class Word,
-          class RowAt, class Finish>
+          class RowAt, class Finish, class Ahead = NoLookahead>
 [[gnu::always_inline]] inline void run_tile(const Operands<Word, RowAt>& operands,
-                                            std::size_t first, Finish& finish) {
+                                            std::size_t first, Finish& finish,
+                                            Ahead look_ahead = {}) {
   using Batch = simd::Batch<Word>;
   // Were integer sums held as batches, GCC would copy each in every round to change its type.
   struct Sum {
@@ -75,6 +81,7 @@ template <class Term, std::size_t Height, std::size_t Batches = panel_batches, c
   }
   std::size_t j = 0;
   do {
+    look_ahead(j);
     std::array<Batch, Batches> column;
     LODE_UNROLL
     for (std::size_t b = 0; b < Batches; ++b) {
