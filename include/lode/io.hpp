@@ -10,6 +10,7 @@
 #include <lode/io/graph_formats.hpp>
 #include <lode/io/graphviz.hpp>
 #include <lode/io/idx.hpp>
+#include <lode/io/ldac.hpp>
 #include <lode/io/libsvm.hpp>
 #include <lode/io/lines.hpp>
 #include <lode/io/mash_json.hpp>
@@ -17,8 +18,10 @@
 #include <lode/io/metis.hpp>
 #include <lode/io/newick.hpp>
 #include <lode/io/npy.hpp>
+#include <lode/io/npy_tensor.hpp>
 #include <lode/io/pgm.hpp>
 #include <lode/io/sequences.hpp>
+#include <lode/io/sparse_matrix_market.hpp>
 #include <lode/io/table.hpp>
 #include <lode/io/table_reader.hpp>
 #include <lode/io/uai.hpp>

@@ -3,4 +3,5 @@
 
 #include <lode/text/features.hpp>
 #include <lode/text/inverted_index.hpp>
+#include <lode/text/stop_words.hpp>
 #include <lode/text/tokens.hpp>

@@ -71,3 +71,12 @@ TEST_CASE("version 1 of the text formats loads") {
   }
   CHECK(lode::load<lode::InvertedIndex>(in).with_all("C b") == std::vector{1U});
 }
+
+TEST_CASE("stop words, numbers and single letters can be left out") {
+  const std::vector<std::string> documents{"It's about the 2 cats, yourselves", "A B52 über alles"};
+  CHECK(lode::fit_text_features(documents, {.leave_out = lode::is_stop_word}).terms() ==
+        std::vector<std::string>{"cats", "b52", "über", "alles"});
+  CHECK_ERROR(
+      "leave_out needs a vocabulary",
+      lode::fit_text_features(documents, {.hashing_bits = 8, .leave_out = lode::is_stop_word}));
+}

@@ -3,13 +3,10 @@
 #include <lode/cluster/silhouette.hpp>
 
 #include "common/matrix_input.hpp"
-#include "common/output.hpp"
+#include "common/matrix_output.hpp"
 #include "common/text.hpp"
 
-#include <filesystem>
 #include <format>
-#include <iterator>
-#include <limits>
 
 namespace programs {
 
@@ -104,28 +101,9 @@ Clustering Points::grouped(const ClusterOptions& options, const std::vector<int>
 
 void Points::write_rows(const std::string& path, const lode::Matrix<double>& table,
                         const std::string& heading, int first_number) const {
-  write_output(path, [&](std::ostream& out) {
-    lode::Matrix<double> all(table.rows() + std::ssize(dropped_rows), table.cols());
-    for (Eigen::Index row = 0, kept = 0; row < all.rows(); ++row) {
-      if (std::ranges::binary_search(dropped_rows, static_cast<std::size_t>(row))) {
-        all.row(row).setConstant(std::numeric_limits<double>::quiet_NaN());
-      } else {
-        all.row(row) = table.row(kept++);
-      }
-    }
-    if (std::filesystem::path(path).extension() == ".npy") return lode::write_npy(all, out);
-    std::string text = "row";
-    for (int j = 0; j < all.cols(); ++j) text += std::format(",{} {}", heading, first_number + j);
-    for (Eigen::Index row = 0; row < all.rows(); ++row) {
-      lode::detail::append_part(text += '\n', row + 1);
-      for (const double value : all.row(row)) {
-        text += ',';
-        if (!std::isnan(value)) lode::detail::append_part(text, value);
-      }
-      if (text.size() > 65'536) out << std::exchange(text, {});
-    }
-    out << text << '\n';
-  });
+  write_matrix_rows(
+      path, table,
+      {.columns = numbered(heading, table.cols(), first_number), .dropped_rows = dropped_rows});
 }
 
 PointOptions options_for_new_rows(const ClusterOptions& options, const std::string& path) {

@@ -107,9 +107,21 @@ struct PathPlot {
   std::vector<double> values = {};  ///< May be empty, or hold NaN.
 };
 
+/// Small panels of labelled bars, each to its own scale.
+struct PanelPlot {
+  struct Panel {
+    std::string caption;
+    std::vector<std::pair<std::string, double>> bars = {};
+  };
+
+  std::string title;
+  std::vector<Panel> panels = {};
+};
+
 std::string plot_title(const std::string& source, const std::string& what);
 
 void write_svg(const ImagePlot& plot, std::ostream& out);
+void write_svg(const PanelPlot& plot, std::ostream& out);
 void write_svg(const PathPlot& plot, std::ostream& out);
 void write_svg(const RegionPlot& plot, std::ostream& out);
 /// Several plots go two to a row.

@@ -6,6 +6,7 @@
 #include <ranges>
 #include <string>
 #include <string_view>
+#include <utility>
 
 namespace programs {
 
@@ -34,7 +35,7 @@ std::string joined(const Items& items, std::string_view separator,
                    std::format_string<const std::ranges::range_value_t<Items>&> each = "{}") {
   std::string text;
   for (const auto& [place, item] : std::views::enumerate(items)) {
-    text.append(place == 0 ? "" : separator).append(std::format(each, item));
+    text.append(place == 0 ? "" : separator).append(std::format(each, std::as_const(item)));
   }
   return text;
 }

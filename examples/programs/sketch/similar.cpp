@@ -3,20 +3,18 @@
 #include <lode/sketch/lsh.hpp>
 #include <lode/sketch/shingles.hpp>
 
+#include "common/documents.hpp"
 #include "common/input.hpp"
 #include "common/output.hpp"
 #include "common/report.hpp"
 #include "common/text.hpp"
 #include "sketch/commands.hpp"
 
-#include <filesystem>
 #include <format>
 #include <map>
 
 namespace programs {
 namespace {
-
-namespace fs = std::filesystem;
 
 struct SimilarCommand : CommonOptions {
   bool lines = false;
@@ -41,15 +39,8 @@ class Documents {
   void add_files(std::span<const std::string> paths) {
     const lode::detail::Blocks waves{paths.size(), 1024};
     for (std::size_t wave = 0; wave < waves.count(); ++wave) {
-      add(waves[wave].size, 1, [&](std::size_t i) {
-        return read_input(paths[waves[wave].first + i], [](Input& input) {
-          if (input.starts_with("\xFF\xFE") || input.starts_with("\xFE\xFF")) {
-            throw lode::Error("this is UTF-16; expected text saved as UTF-8");
-          }
-          const std::size_t byte_order_mark = input.starts_with("\xEF\xBB\xBF") ? 3 : 0;
-          return lode::detail::read_rest(input.stream()).erase(0, byte_order_mark);
-        });
-      });
+      add(waves[wave].size, 1,
+          [&](std::size_t i) { return read_input(paths[waves[wave].first + i], read_text); });
     }
     for (const std::string& path : paths) files_.emplace(files_.size(), path);
   }
@@ -96,22 +87,6 @@ class Documents {
   bool by_lines_ = false;
   std::size_t empty_count_ = 0;
 };
-
-std::vector<std::string> files_under(const std::vector<std::string>& inputs) {
-  std::vector<std::string> files;
-  for (const std::string& input : inputs) {
-    if (!fs::is_directory(input)) {
-      files.push_back(input);
-      continue;
-    }
-    const std::ptrdiff_t before = std::ssize(files);
-    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(input)) {
-      if (entry.is_regular_file()) files.push_back(entry.path().string());
-    }
-    std::sort(files.begin() + before, files.end());
-  }
-  return files;
-}
 
 /// The members of each group of two or more, each with its similarity to the first.
 Report::Records list_groups(const Documents& documents) {

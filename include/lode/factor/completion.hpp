@@ -61,7 +61,8 @@ class CompletionFit {
       RatingErrors errors;
       for (const std::size_t side : {0U, 1U}) errors = update(side);
       const double before = std::exchange(error, std::sqrt(errors.squared / count_));
-      noise_ = std::max(errors.expected / count_, least_variance);
+      // A component that fades never returns, so the noise starts low and rises slowly.
+      noise_ = std::clamp(errors.expected / count_, least_variance, 1.1 * noise_);
       // The error falls and then rises, so one small change may be only its turn.
       monitor.record(
           std::max(std::abs(error - before), std::exchange(change, std::abs(error - before))));
@@ -131,6 +132,9 @@ class CompletionFit {
       }
     }
     priors_ = {std::vector(rank_ + 1, 0.25), std::vector(rank_ + 1, 1.0)};
+    // Later components start small, or those that are not needed would crowd out some that are.
+    for (std::size_t j = 0; j < rank_; ++j)
+      priors_[0][j] = 0.1 / static_cast<double>((j + 1) * (j + 1));
   }
 
   [[nodiscard]] std::vector<double> ridge_of(std::size_t side) const {
@@ -183,7 +187,7 @@ class CompletionFit {
   bool learning_;
   double mean_ = 0;
   double spread_ = 1;
-  double noise_ = 0.25;
+  double noise_ = 0.05;
   std::array<RatingSide, 2> sides_;
   std::array<Samples<double>, 2> ratings_;
   std::array<std::vector<double>, 2> priors_;  ///< The variance of each factor, and of the bias.

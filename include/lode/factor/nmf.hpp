@@ -110,7 +110,8 @@ Nmf<Scalar> finish_nmf(NmfProblem<Scalar>& problem, FactorPair<Scalar> start,
                                                 checked_non_negative("l2", options.l2))};
   IterationMonitor monitor(options);
   Padded<Scalar> parts = problem.fit(std::move(start), nmf.penalties, monitor);
-  const auto [weights, divergence] = problem.weights_for(parts, nmf.penalties);
+  const auto [weights, divergence] =
+      problem.weights_for(parts, nmf.penalties, /*with_divergence=*/true);
   std::vector<double> lengths = column_lengths(weights);
   const std::vector<std::size_t> order =
       sort ? heaviest_first(lengths) : same_order(lengths.size());

@@ -135,7 +135,7 @@ Padded<Scalar> find_topics(NmfProblem<Scalar>& problem, const TopicOptions& opti
       return std::move(start[1]);
     }
     start[0].matrix().setConstant(1 / static_cast<Scalar>(data.count));
-    lift_zeros(start[1], LIFT);
+    lift_zeros(start[1], 1);
   } else {
     start = nmf_start(problem, {.rank = options.topics,
                                 .start = options.start == TopicStart::random ? NmfStart::random

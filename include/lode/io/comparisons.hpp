@@ -1,4 +1,5 @@
-// Tables of match results and of ratings, as HodgeRank takes them (docs/files.md).
+// Tables of match results and of ratings, as HodgeRank and matrix completion take them
+// (docs/files.md).
 #pragma once
 
 #include <lode/core/config.hpp>
@@ -30,6 +31,7 @@ struct RatingFile {
   std::vector<Rating> ratings = {};
   std::vector<std::string> names = {};  ///< Of the items, as they first appear.
   std::vector<std::string> notes = {};
+  std::vector<std::string> raters = {};  ///< Their names, as they first appear.
 };
 
 namespace detail {
@@ -237,6 +239,7 @@ inline RatingFile read_ratings(std::istream& in, const TableOptions& options = {
                                                       items.number_of(item), values[0]);
                           });
   file.names = std::move(items.names());
+  file.raters = std::move(raters.names());
   return file;
 }
 

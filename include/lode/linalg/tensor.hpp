@@ -13,6 +13,7 @@
 #include <initializer_list>
 #include <numeric>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace lode::inline LODE_ISA {
@@ -87,6 +88,14 @@ class Tensor {
   explicit Tensor(const Integers& shape) : shape_(detail::checked_shape(shape)) {
     detail::require_memory("the tensor", static_cast<double>(detail::volume(shape_) * sizeof(T)));
     values_.assign(detail::volume(shape_), 0);
+  }
+
+  /// Takes over the values, in C order.
+  Tensor(const Integers& shape, detail::Buffer<Scalar>&& values)
+      : shape_(detail::checked_shape(shape)), values_(std::move(values)) {
+    if (size() != detail::volume(shape_)) {
+      detail::fail("there are ", size(), " values; expected ", detail::volume(shape_));
+    }
   }
 
   [[nodiscard]] auto* data(this auto&& self) { return self.values_.data(); }

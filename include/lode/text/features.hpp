@@ -16,6 +16,8 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <string_view>
 #include <vector>
 
 namespace lode::inline LODE_ISA {
@@ -25,6 +27,8 @@ struct TextOptions {
   Integer ngrams = 1;         ///< Runs of up to this many words are terms.
   Integer min_documents = 1;  ///< Rarer terms are left out.
   Integer hashing_bits = 0;   ///< Above 0, terms share 2^bits columns and no vocabulary is kept.
+  std::function<bool(std::string_view)> leave_out =
+      {};  ///< Terms to ignore, such as `is_stop_word`.
 };
 
 class TextFeatures {
@@ -37,6 +41,8 @@ class TextFeatures {
         ngrams_(detail::checked("ngrams", options.ngrams, 1, 8)),
         hashed_(detail::checked("hashing_bits", options.hashing_bits, 0, 28) > 0) {
     const std::size_t least = detail::checked("min_documents", options.min_documents, 1);
+    if (hashed_ && options.leave_out)
+      detail::fail("leave_out needs a vocabulary; expected no hashing_bits");
     struct Tally {
       std::uint32_t documents = 0;
       std::uint32_t last = 0;
@@ -57,6 +63,7 @@ class TextFeatures {
     for (std::size_t column = 0; column < tallies.size(); ++column) {
       const std::uint32_t with_term = tallies[column].documents;
       if (!hashed_ && with_term < least) continue;
+      if (options.leave_out && options.leave_out(seen.names()[column])) continue;
       if (!hashed_) vocabulary_.number_of(seen.names()[column]);
       const double weight = options.tf_idf ? 1 + std::log((1.0 + count) / (1.0 + with_term)) : 1;
       weights_.push_back(least > 1 && with_term < least ? 0 : static_cast<float>(weight));

@@ -62,12 +62,15 @@ double alternate(std::vector<Mode<Scalar>>& modes, const TamedData<Scalar>& data
   std::vector<Padded<Scalar>> spares(modes.size());
   const std::size_t product_work = data.values.entries() * (data.values.sparse() ? 2 : 1);
   double objective = -1;
-  while (monitor.running()) {
+  // Missing entries first follow the model, as in EM, which keeps components from running wild
+  // there.
+  for (double imputation = 1; monitor.running();
+       imputation = imputation > 1e-3 ? 0.8 * imputation : 0) {
     for (std::size_t mode = 0; mode < modes.size(); ++mode) {
       Mode<Scalar>& own = modes[mode];
       const std::size_t sweep_work = own.factor.rows() * own.factor.columns();
       const StepEffort effort{std::min<std::size_t>(2 + product_work / sweep_work / 4, 10),
-                              monitor.on_last_iteration() ? 0 : descent.overshoot()};
+                              monitor.on_last_iteration() ? 0 : descent.overshoot(), imputation};
       multiply(mode, products[mode]);
       FactorUpdate<Scalar> update(modes, mode, products[mode], rule, effort);
       update.write_to(spares[mode], threads);

@@ -23,7 +23,7 @@ namespace lode::inline LODE_ISA::detail {
 
 class AnchorWords {
  public:
-  /// `unit` is the entry that stands for a count of 1. All entries are positive.
+  /// `unit` is the entry that stands for a count of 1.
   AnchorWords(DataProducts<float>& counts, double unit, const SvdOptions& options)
       : counts_(&counts),
         options_(&options),
@@ -130,7 +130,7 @@ class AnchorWords {
     for (std::size_t word = 0; word < words_; ++word) {
       for (std::size_t j = 0; j < topics_ && totals_[word] > 0; ++j) {
         const double coordinate = pairs.vectors[word][j] *
-                                  std::pow(std::max(pairs.values[j], 0.0), ANCHOR_POWER) /
+                                  std::sqrt(std::max(pairs.values[j], 0.0)) /
                                   (scales[word] * totals_[word]);
         points_[word][j] = coordinate;
         squares += coordinate * coordinate * totals_[word];
@@ -144,12 +144,13 @@ class AnchorWords {
   [[nodiscard]] std::vector<std::size_t> common_words(std::size_t least) const {
     std::vector<std::size_t> documents(words_);
     for (std::size_t word = 0; word < words_; ++word) {
-      documents[word] = counts_->transposed_data().stored(word).size();
+      documents[word] = static_cast<std::size_t>(std::ranges::count_if(
+          counts_->transposed_data().stored(word), [](float count) { return count > 0; }));
     }
     std::vector<std::size_t> sorted = documents;
     std::ranges::sort(sorted, std::greater{});
     if (least == 0) {
-      least = std::min(std::min<std::size_t>(counts_->data().count / (ANCHOR_DIV * topics_), 100),
+      least = std::min(std::min<std::size_t>(counts_->data().count / (3 * topics_), 100),
                        sorted[std::min(10 * topics_, words_) - 1]);
     }
     least = std::max<std::size_t>(least, 1);

@@ -1,19 +1,17 @@
 // NMF under the Kullback-Leibler divergence, by multiplicative updates (Lee and Seung 2001) with
-// momentum (Hien, Leplat and Gillis 2025). Only positive entries are visited: a step costs O(rank)
-// for each.
+// momentum (Hien, Leplat and Gillis 2025). A step costs O(rank) for each stored entry.
 #pragma once
 
 #include <lode/core/config.hpp>
 #include <lode/core/convergence.hpp>
-#include <lode/core/shuffle.hpp>
-#include <lode/core/simd_math.hpp>
 #include <lode/factor/detail/alternation.hpp>
-#include <lode/linalg/detail/data_products.hpp>
+#include <lode/factor/detail/divergence_pulls.hpp>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <cstdint>
 #include <limits>
 #include <numeric>
 #include <span>
@@ -21,74 +19,66 @@
 
 namespace lode::inline LODE_ISA::detail {
 
-/// The positive entries, times `scale`.
-template <Real Scalar>
-Samples<Scalar> positive_entries(const Samples<Scalar>& data, double scale) {
-  SparseBuilder<Scalar> copy;
-  copy.indices.reserve(data.entries());
-  copy.values.reserve(data.entries());
-  for (std::size_t row = 0; row < data.count; ++row, copy.end_row()) {
-    data.for_each_entry(row, [&](std::size_t column, Scalar value) {
-      if (value > 0) copy.add(column, static_cast<Scalar>(value * scale));
-    });
-  }
-  return Samples<Scalar>::owning(std::move(copy), data.columns);
-}
-
-/// Updates rows of one factor against the other. The data's typical entry is near 1.
+/// Updates the rows of one factor against the other.
 template <Real Scalar>
 class DivergenceRows {
  public:
-  /// No weight falls below this, where it could never grow again.
-  static constexpr auto least = static_cast<Scalar>(sizeof(Scalar) == 4 ? 1e-14 : 1e-30);
-
   DivergenceRows(const Samples<Scalar>& data, const Gaps& gaps, const Padded<Scalar>& other,
                  FactorRule rule)
-      : data_(&data), gaps_(&gaps), other_(&other), rule_(rule), totals_(2, other.columns()) {
+      : data_(&data),
+        gaps_(&gaps),
+        other_(&other),
+        pulls_(data, other),
+        rule_(rule),
+        rank_(other.columns()),
+        totals_(2, rank_),
+        curvatures_(1, rank_) {
     for (std::size_t i = 0; i < other.rows(); ++i) {
-      for_each_batch<double>(other.columns(), [&](std::size_t j) {
+      for_each_batch<double>(rank_, [&](std::size_t j) {
         const auto x = simd::load_as<double>(other[i] + j);
         (simd::load(totals_[0] + j) + x).store_unaligned(totals_[0] + j);
         xsimd::fma(x, x, simd::load(totals_[1] + j)).store_unaligned(totals_[1] + j);
       });
+    }
+    for (std::size_t j = 0; j < rank_; ++j) {
+      curvatures_[0][j] = static_cast<Scalar>(rule.l2 * totals_[1][j]);
     }
   }
 
   /// One step for each row. Returns 0, or the objective before it plus the sum of the data.
   double step(Padded<Scalar>& factor, Padded<Scalar>& earlier, double momentum, bool with_objective,
               Integer threads) const {
-    return for_each_row(threads, [&](std::size_t row, Work& work) {
-      push_on(factor[row], earlier[row], momentum);
-      const double objective = with_objective ? gather<true>(row, factor[row], work)
-                                              : gather<false>(row, factor[row], work);
-      multiply_in(factor[row], work);
+    return for_each_strip(threads, [&](Strip& strip) {
+      for (const std::size_t row : strip.rows) push_on(factor[row], earlier[row], momentum);
+      double objective = pulls_.gather(strip.rows, factor.strided().from(strip.rows[0], 0),
+                                       strip.pulls.strided(), strip.ratios, with_objective);
+      for (std::size_t i = 0; i < strip.rows.size(); ++i) {
+        Scalar* const x = factor[strip.rows[i]];
+        for (std::size_t j = 0; j < rank_ && with_objective; ++j) {
+          objective += x[j] * (strip.costs[i][j] + 0.5 * curvatures_[0][j] * x[j]);
+        }
+        multiply_in(x, strip.pulls[i], strip.costs[i]);
+      }
       return objective;
     });
   }
 
-  /// Solves each row from equal weights, and returns the divergence plus the sum of the data.
-  double solve(Padded<Scalar>& factor, Integer threads) const {
-    factor = {data_->count, other_->columns()};
-    return for_each_row(threads, [&](std::size_t row, Work& work) {
-      Scalar* const x = factor[row];
-      const std::span<const Scalar> values = data_->stored(row);
-      if (values.empty()) return 0.0;
-      const double share = std::accumulate(values.begin(), values.end(), 0.0) /
-                           static_cast<double>(factor.columns());
-      for (std::size_t j = 0; j < factor.columns(); ++j) {
-        x[j] = work.earlier[j] = static_cast<Scalar>(totals_[0][j] > 0 ? share / totals_[0][j] : 0);
+  /// Solves each row from equal weights. Returns 0, or the divergence plus the sum of the data.
+  double solve(Padded<Scalar>& factor, bool with_divergence, Integer threads) const {
+    return for_each_strip(threads, [&](Strip& strip) {
+      const IndexRange rows{strip.rows[0], strip.rows.size()};
+      start_equal(strip);
+      for (int step = 0; !strip.rows.empty(); ++step) solving_step(strip, step, factor);
+      if (!with_divergence) return 0.0;
+      begin(rows, strip);
+      double divergence = pulls_.gather(strip.rows, factor.strided().from(rows.first, 0),
+                                        strip.pulls.strided(), strip.ratios, true);
+      for (std::size_t i = 0; i < rows.size; ++i) {
+        for (std::size_t j = 0; j < rank_; ++j) {
+          divergence += factor[rows.first + i][j] * (strip.costs[i][j] - rule_.l1 * totals_[0][j]);
+        }
       }
-      for (int step = 0; step < most_steps; ++step) {
-        push_on(x, work.earlier, step / (step + 3.0));
-        gather<false>(row, x, work);
-        if (multiply_in(x, work) < 1e-3) break;
-      }
-      drop_least(x, factor.columns());
-      double objective = gather<true>(row, x, work);
-      for (std::size_t j = 0; j < factor.columns(); ++j) {
-        objective -= x[j] * (rule_.l1 * totals_[0][j] + 0.5 * work.curvatures[j] * x[j]);
-      }
-      return objective;
+      return divergence;
     });
   }
 
@@ -98,143 +88,139 @@ class DivergenceRows {
 
  private:
   using Batch = simd::Batch<Scalar>;
-  static constexpr std::size_t lanes = Batch::size;
-  static constexpr std::size_t chunk = 64;
-  static constexpr int most_steps = 200;
+  static constexpr Scalar least = DivergencePulls<Scalar>::least;
+  static constexpr int most_steps = 300;
 
-  struct Work {
-    Scalar* pulls;       ///< The other factor's rows, weighed by data over model.
-    Scalar* costs;       ///< The slope of the model's sum, with the L1 penalty.
-    Scalar* curvatures;  ///< Those of the L2 penalty.
-    Scalar* earlier;
+  struct Strip {
+    std::vector<std::size_t> rows;
+    Padded<Scalar> ratios;
+    Padded<Scalar> pulls;
+    Padded<Scalar> costs;  ///< The slopes of the model's sum and of the L1 penalty.
+    Padded<Scalar> x;
+    Padded<Scalar> earlier;
   };
 
   template <class Visit>
-  double for_each_row(Integer threads, const Visit& visit) const {
-    const Blocks blocks = entry_blocks(*data_);
+  double for_each_strip(Integer threads, const Visit& visit) const {
+    const std::size_t height = pulls_.strip_rows();
+    const Blocks blocks{data_->count, round_up(entry_blocks(*data_).block_size, height)};
     std::vector<double> parts(blocks.count());
     parallel_for(parts.size(), choose_threads(threads, parts.size()),
                  [&](std::size_t block, std::size_t /*worker*/) {
-                   Padded<Scalar> space(4, other_->columns());
-                   Work work{space[0], space[1], space[2], space[3]};
+                   const Padded<Scalar> blank(height, rank_);
+                   Strip strip{{}, pulls_.scratch(), blank, blank, blank, blank};
+                   for (std::size_t i = 0; i < height; ++i) set_costs({}, false, strip.costs[i]);
                    double total = 0;
-                   for (std::size_t row = blocks[block].first; row < blocks[block].end(); ++row) {
-                     if (row == blocks[block].first || gaps_->any()) set_costs(row, work);
-                     total += visit(row, work);
+                   const std::size_t end = blocks[block].end();
+                   for (std::size_t row = blocks[block].first; row < end; row += height) {
+                     begin({row, std::min(height, end - row)}, strip);
+                     total += visit(strip);
                    }
                    parts[block] = total;
                  });
     return std::accumulate(parts.begin(), parts.end(), 0.0);
   }
 
-  void set_costs(std::size_t row, Work& work) const {
-    for (std::size_t j = 0; j < other_->columns(); ++j) {
-      double observed = totals_[0][j];
-      if (gaps_->in_row(row)) {
-        double listed = 0;
-        for (const std::size_t place : gaps_->places(row)) listed += (*other_)[place][j];
-        observed = gaps_->lists_observed(row) ? listed : observed - listed;
-      }
-      work.costs[j] =
-          static_cast<Scalar>(std::max(observed, 1e-12 * totals_[0][j]) + rule_.l1 * totals_[0][j]);
-      work.curvatures[j] = static_cast<Scalar>(rule_.l2 * totals_[1][j]);
+  void begin(IndexRange rows, Strip& strip) const {
+    strip.rows.resize(rows.size);
+    std::ranges::iota(strip.rows, rows.first);
+    for (std::size_t i = 0; i < rows.size && gaps_->any(); ++i) {
+      set_costs(gaps_->places(rows.first + i), gaps_->lists_observed(rows.first + i),
+                strip.costs[i]);
     }
   }
 
-  /// Goes on along the last step, though never below half of a weight.
+  void set_costs(std::span<const std::uint32_t> places, bool are_observed, Scalar* costs) const {
+    for (std::size_t j = 0; j < rank_; ++j) {
+      double listed = 0;
+      for (const std::size_t place : places) listed += (*other_)[place][j];
+      const double total = totals_[0][j];
+      costs[j] = static_cast<Scalar>(
+          std::max(are_observed ? listed : total - listed, 1e-12 * total) + rule_.l1 * total);
+    }
+  }
+
+  void start_equal(Strip& strip) const {
+    for (std::size_t i = 0; i < strip.rows.size(); ++i) {
+      const std::span<const Scalar> values = data_->stored(strip.rows[i]);
+      const double share =
+          std::reduce(values.begin(), values.end(), 0.0) / static_cast<double>(rank_);
+      for (std::size_t j = 0; j < rank_; ++j) {
+        strip.x[i][j] = strip.earlier[i][j] =
+            static_cast<Scalar>(totals_[0][j] > 0 ? share / totals_[0][j] : 0);
+      }
+    }
+  }
+
+  /// Rows that are solved go to `factor`, and leave the strip.
+  void solving_step(Strip& strip, int step, Padded<Scalar>& factor) const {
+    const std::size_t width = factor.width();
+    for (std::size_t i = 0; i < strip.rows.size(); ++i) {
+      push_on(strip.x[i], strip.earlier[i], std::min(step / (step + 3.0), 0.95));
+    }
+    pulls_.gather(strip.rows, strip.x.strided(), strip.pulls.strided(), strip.ratios, false);
+    for (std::size_t i = strip.rows.size(); i-- > 0;) {
+      const double left = multiply_in(strip.x[i], strip.pulls[i], strip.costs[i]);
+      if (left > 1e-3 && step < most_steps) continue;
+      std::copy_n(strip.x[i], width, factor[strip.rows[i]]);
+      drop_least(factor[strip.rows[i]], rank_);
+      const std::size_t last = strip.rows.size() - 1;
+      for (Padded<Scalar>* own : {&strip.x, &strip.earlier, &strip.costs}) {
+        if (i < last) std::copy_n((*own)[last], width, (*own)[i]);
+      }
+      strip.rows[i] = strip.rows[last];
+      strip.rows.pop_back();
+    }
+  }
+
+  /// Goes on along the last step, though never below three quarters of a weight.
   void push_on(Scalar* x, Scalar* earlier, double momentum) const {
-    for_each_batch<Scalar>(other_->columns(), [&](std::size_t j) {
+    for_each_batch<Scalar>(rank_, [&](std::size_t j) {
       const Batch now = simd::load(x + j);
       const Batch ahead =
           xsimd::fma(Batch(static_cast<Scalar>(momentum)), now - simd::load(earlier + j), now);
       now.store_unaligned(earlier + j);
-      xsimd::max(ahead, now * Scalar{0.5}).store_unaligned(x + j);
+      xsimd::max(ahead, now * Scalar{0.75}).store_unaligned(x + j);
     });
-  }
-
-  /// The model at a batch of entries.
-  [[gnu::always_inline]] Batch model_at(const Scalar* x, const int* indices) const {
-    const Strided<const Scalar> other = other_->strided();
-    std::array<Batch, lanes> sums;
-    sums.fill(Batch(Scalar{0}));
-    std::array<const Scalar*, lanes> rows;
-    LODE_UNROLL
-    for (std::size_t e = 0; e < lanes; ++e) rows[e] = other[static_cast<std::size_t>(indices[e])];
-    for (std::size_t j = 0; j < other.stride; j += lanes) {
-      const Batch weights = simd::load(x + j);
-      LODE_UNROLL
-      for (std::size_t e = 0; e < lanes; ++e) {
-        sums[e] = xsimd::fma(weights, simd::load(rows[e] + j), sums[e]);
-      }
-    }
-    return simd::sum_each<Scalar>(sums.data());
-  }
-
-  /// Sets the pulls, and returns the row's objective if it is asked for.
-  template <bool WithObjective>
-  double gather(std::size_t row, const Scalar* x, Work& work) const {
-    const std::span<const Scalar> values = data_->stored(row);
-    const int* const indices = data_->indices + data_->starts[row];
-    if (values.empty()) std::fill_n(work.pulls, other_->width(), 0);
-    simd::Batch<double> logs(0.0);
-    std::array<Scalar, chunk> ratios;
-    for (std::size_t first = 0; first < values.size(); first += chunk) {
-      const std::size_t size = std::min(chunk, values.size() - first);
-      for (std::size_t e = 0; e < size; e += lanes) {
-        const Scalar* given = &values[first + e];
-        const int* places = indices + first + e;
-        std::array<Scalar, lanes> last_values;
-        std::array<int, lanes> last_places;
-        if (size - e < lanes) {
-          for (std::size_t i = 0; i < lanes; ++i) {
-            last_values[i] = i < size - e ? given[std::min(i, size - e - 1)] : 0;
-            last_places[i] = places[std::min(i, size - e - 1)];
-          }
-          given = last_values.data();
-          places = last_places.data();
-        }
-        (simd::load(given) / xsimd::max(model_at(x, places), Batch(least * least)))
-            .store_unaligned(&ratios[e]);
-        for (std::size_t i = 0; WithObjective && i < lanes; i += simd::lanes<double>) {
-          const auto ratio = simd::load_as<double>(&ratios[e + i]);
-          logs = xsimd::fma(simd::load_as<double>(given + i),
-                            simd::log(xsimd::max(ratio, simd::Batch<double>(1e-300))), logs);
-        }
-      }
-      combine_rows<Scalar>({ratios.data(), size}, indices + first, *other_, work.pulls, first > 0);
-    }
-    double objective = simd::sum(logs);
-    for (std::size_t j = 0; WithObjective && j < other_->columns(); ++j) {
-      objective += x[j] * (work.costs[j] + 0.5 * work.curvatures[j] * x[j]);
-    }
-    return objective;
   }
 
   /// Returns a bound on what the row had left to gain, for each unit of its data.
-  Scalar multiply_in(Scalar* x, const Work& work) const {
-    const Batch tiny(least * least);
-    Batch most(Scalar{0});
-    for_each_batch<Scalar>(other_->columns(), [&](std::size_t j) {
+  [[gnu::always_inline]] double multiply_in(Scalar* x, const Scalar* pulls,
+                                            const Scalar* costs) const {
+    const Batch zero(Scalar{0});
+    Batch most = zero;
+    Batch of_model = zero;
+    Batch of_data = zero;
+    for (std::size_t j = 0; j < rank_; j += Batch::size) {
       const Batch now = simd::load(x + j);
-      const Batch pull = simd::load(work.pulls + j);
-      Batch cost = simd::load(work.costs + j);
+      const Batch pull = simd::load(pulls + j);
+      Batch cost = simd::load(costs + j);
       if (rule_.l2 > 0) {
-        const Batch bend = simd::load(work.curvatures + j) * (now * pull);
+        const Batch bend = simd::load(curvatures_[0] + j) * (now * pull);
         cost = (cost + xsimd::sqrt(xsimd::fma(cost, cost, bend * Scalar{4}))) * Scalar{0.5};
       }
-      const Batch ratio = pull / xsimd::max(cost, tiny);
+      const Batch ratio = pull / xsimd::max(cost, Batch(least * least));
       most = xsimd::max(most, ratio);
-      simd::select(cost > Batch(Scalar{0}), xsimd::max(now * ratio, Batch(least)), cost)
-          .store_unaligned(x + j);
-    });
-    return std::ranges::max(simd::to_array(most)) - 1;
+      of_model = xsimd::fma(now, cost, of_model);
+      of_data = xsimd::fma(now, pull, of_data);
+      simd::select(cost > zero, xsimd::max(now * ratio, Batch(least)), zero).store_unaligned(x + j);
+    }
+    const double total = simd::sum(of_data);
+    if (total == 0) return 0;
+    // Without L2, the step sets the row's scale exactly.
+    const double excess = simd::sum(of_model) / total;
+    return std::max(std::ranges::max(simd::to_array(most)) * excess - 1,
+                    rule_.l2 > 0 ? std::abs(excess - 1) : 0);
   }
 
   const Samples<Scalar>* data_;
   const Gaps* gaps_;
   const Padded<Scalar>* other_;
+  DivergencePulls<Scalar> pulls_;
   FactorRule rule_;
-  Padded<double> totals_;  ///< The other factor's sums, and its sums of squares.
+  std::size_t rank_;
+  Padded<double> totals_;      ///< The other factor's sums, and its sums of squares.
+  Padded<Scalar> curvatures_;  ///< Those of the L2 penalty.
 };
 
 /// Improves W and H', which are positive. `sum` is that of the data.

@@ -54,6 +54,7 @@ struct Mode {
 struct StepEffort {
   std::size_t sweeps = 0;  ///< At most so many, or 0 to solve exactly.
   double overshoot = 0;    ///< The step is 1 + overshoot times the way to the solution.
+  double imputation = 0;   ///< The weight with which missing entries hold to the present model.
 };
 
 template <Real Scalar>
@@ -127,6 +128,7 @@ class FactorUpdate {
     Padded<Scalar> slopes(rule_.non_negative ? 0 : tile_rows, rank_);
     Padded<double> block(own_->gaps.any() ? gram_block_rows : 0, rank_);
     Padded<double> own_gram;
+    Padded<double> blend;
     double terms = 0;
     for (std::size_t first = range.first; first < range.end(); first += tile_rows) {
       const IndexRange rows{first, std::min(tile_rows, range.end() - first)};
@@ -139,7 +141,7 @@ class FactorUpdate {
         const bool has_gaps = own_->gaps.in_row(row);
         if (has_gaps) {
           gram_with_gaps(row, block, own_gram);
-          solve_row(row, own_gram, own_->factor[row], exact, next[row]);
+          solve_row(row, own_gram, own_->factor[row], exact, next[row], &blend);
         }
         terms -= 2 * overshoot(row, next[row]);
         if (has_gaps) terms += gap_term(own_gram, next[row]);
@@ -182,13 +184,24 @@ class FactorUpdate {
   }
 
   void solve_row(std::size_t row, const Padded<double>& gram, const Scalar* start, RowSolver& exact,
-                 Scalar* solution) const {
+                 Scalar* solution, Padded<double>* blend = nullptr) const {
     for (std::size_t j = 0; j < rank_; ++j) {
       const bool unseen = gram[j][j] == 0 && gram_[j][j] > 0;
       exact.x[j] = unseen ? 0 : start[j];
       exact.target[j] = (*products_)[row][j] - shifts_[j];
     }
-    exact.solve(gram, rule_.non_negative);
+    const bool imputing = blend != nullptr && effort_.imputation > 0;
+    if (imputing) {
+      *blend = gram;
+      for (std::size_t j = 0; j < rank_; ++j) {
+        for (std::size_t l = 0; l < rank_; ++l) {
+          const double held = effort_.imputation * (gram_[j][l] - gram[j][l]);
+          (*blend)[j][l] += held;
+          exact.target[j] += held * exact.x[l];
+        }
+      }
+    }
+    exact.solve(imputing ? *blend : gram, rule_.non_negative);
     std::ranges::transform(exact.x, solution, [](double x) { return static_cast<Scalar>(x); });
   }
 

@@ -27,11 +27,8 @@ class NmfProblem {
   NmfProblem(const Samples<Scalar>& given, NmfLoss loss, Integer threads)
       : tamed_(given, {.non_negative = true, .may_miss = true}, threads),
         divergence_(checked("loss", std::to_underlying(loss), 0, 1) == 1),
-        extra_scale_(divergence_ && tamed_.sum > 0
-                         ? std::ldexp(1.0, -std::ilogb(tamed_.squares / tamed_.sum))
-                         : 1),
-        products_(divergence_ ? positive_entries(tamed_.values, extra_scale_) : tamed_.values,
-                  threads) {}
+        extra_scale_(divergence_ && tamed_.sum > 0 ? scale_for(tamed_.squares / tamed_.sum) : 1),
+        products_(divergence_ ? divergence_data() : tamed_.values, threads) {}
 
   /// Factors are fitted to the data times this.
   [[nodiscard]] double scale() const { return tamed_.scale * extra_scale_; }
@@ -61,14 +58,15 @@ class NmfProblem {
     return std::move(modes[1].factor);
   }
 
-  /// The best W for this H transposed, and its divergence if that is the loss.
-  std::pair<Padded<Scalar>, double> weights_for(const Padded<Scalar>& parts, FactorRule rule) {
+  /// The best W for this H transposed, and its divergence if that is the loss and is wanted.
+  std::pair<Padded<Scalar>, double> weights_for(const Padded<Scalar>& parts, FactorRule rule,
+                                                bool with_divergence = false) {
     Padded<Scalar> weights(tamed_.values.count, parts.columns());
     rule = scaled(rule);
     if (divergence_) {
       const Gaps gaps = gaps_of(0);
       const double objective = DivergenceRows<Scalar>(products_.data(), gaps, parts, rule)
-                                   .solve(weights, products_.threads());
+                                   .solve(weights, with_divergence, products_.threads());
       return {std::move(weights), std::max(objective - tamed_.sum * extra_scale_, 0.0) / scale()};
     }
     const std::vector<Mode<Scalar>> modes = modes_of({weights, parts}, rule);
@@ -92,6 +90,22 @@ class NmfProblem {
   [[nodiscard]] double norm() const { return std::sqrt(tamed_.squares) / tamed_.scale; }
 
  private:
+  static double scale_for(double typical) {
+    return std::abs(std::ilogb(typical)) < 10 ? 1 : std::ldexp(1.0, -std::ilogb(typical));
+  }
+
+  /// Dense data that is mostly zeros is faster as sparse.
+  [[nodiscard]] Samples<Scalar> divergence_data() const {
+    const Samples<Scalar>& data = tamed_.values;
+    double zeros = 0;
+    for (std::size_t row = 0; row < data.count && !data.sparse(); ++row) {
+      zeros += static_cast<double>(std::ranges::count(data.stored(row), Scalar{0}));
+    }
+    const bool thin_out = zeros > 0.65 * tamed_.size();
+    if (!thin_out && extra_scale_ == 1) return data;
+    return scaled_copy(data, extra_scale_, thin_out || data.sparse());
+  }
+
   [[nodiscard]] FactorRule scaled(FactorRule rule) const {
     return divergence_ ? FactorRule{true, rule.l1, rule.l2 / scale()}
                        : FactorRule{true, std::min(rule.l1 * scale(), 1e30), rule.l2};

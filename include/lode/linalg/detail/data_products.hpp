@@ -95,9 +95,14 @@ class DataProducts {
   [[nodiscard]] const Samples<Scalar>& data() const { return data_; }
   [[nodiscard]] Integer threads() const { return threads_; }
 
-  /// Only for sparse data.
   const Samples<Scalar>& transposed_data() {
-    if (!transposed_.sparse()) transposed_ = sparse_transpose(data_);
+    if (transposed_.count == 0 && data_.sparse()) transposed_ = sparse_transpose(data_);
+    if (transposed_.count == 0) {
+      const Eigen::Map<const Eigen::MatrixX<Scalar>, 0, Eigen::OuterStride<>> columns(
+          data_.values, signed_size(data_.columns), signed_size(data_.count),
+          Eigen::OuterStride<>(signed_size(data_.stride)));
+      transposed_ = samples_of<Scalar>(columns, threads_);
+    }
     return transposed_;
   }
 

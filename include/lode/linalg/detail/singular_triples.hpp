@@ -124,21 +124,21 @@ Padded<double> framed_short_gram(Rows<Scalar> data, ColumnFrame frame, Integer t
   frame.means.resize(data.columns, 0);
   frame.scales.resize(data.columns, 1);
   const bool wide = data.count < data.columns;
-  const auto copy = [&](IndexRange rows, IndexRange columns, Strided<double> to) {
+  const auto copy = [&](IndexRange rows, IndexRange columns, Strided<Scalar> to) {
     const double* const means = &frame.means[columns.first];
     const double* const scales = &frame.scales[columns.first];
     for (std::size_t i = 0; i < rows.size; ++i) {
       const Scalar* const from = data[rows.first + i] + columns.first;
       for (std::size_t j = 0; j < columns.size; ++j) {
-        to[i][j * to.step] = (from[j] - means[j]) * scales[j];
+        to[i][j * to.step] = static_cast<Scalar>((from[j] - means[j]) * scales[j]);
       }
     }
   };
-  return gram_of(std::max(data.count, data.columns), std::min(data.count, data.columns), threads,
-                 [&](IndexRange range, Strided<double> block) {
-                   wide ? copy({0, data.count}, range, block.transposed())
-                        : copy(range, {0, data.columns}, {block.values, block.stride, 1});
-                 });
+  return gram_of<Scalar>(std::max(data.count, data.columns), std::min(data.count, data.columns),
+                         threads, [&](IndexRange range, Strided<Scalar> block) {
+                           wide ? copy({0, data.count}, range, block.transposed())
+                                : copy(range, {0, data.columns}, {block.values, block.stride, 1});
+                         });
 }
 
 /// `data` must outlive the result.

@@ -33,6 +33,29 @@ inline std::string position_in(std::span<const std::size_t> shape, std::size_t p
   return text;
 }
 
+/// The data times `scale`, with 0 for NaN. A sparse copy leaves out the zeros.
+template <Real Scalar>
+Samples<Scalar> scaled_copy(const Samples<Scalar>& data, double scale, bool as_sparse) {
+  const auto tame = [&](Scalar x) { return is_nan(x) ? 0 : static_cast<Scalar>(x * scale); };
+  if (as_sparse) {
+    SparseBuilder<Scalar> copy;
+    copy.indices.reserve(data.sparse() ? data.entries() : 0);
+    copy.values.reserve(copy.indices.capacity());
+    for (std::size_t row = 0; row < data.count; ++row, copy.end_row()) {
+      data.for_each_entry(row, [&](std::size_t column, Scalar value) {
+        if (tame(value) != 0) copy.add(column, tame(value));
+      });
+    }
+    return Samples<Scalar>::owning(std::move(copy), data.columns);
+  }
+  Matrix<Scalar> copy(data.count, data.columns);
+  prefer_huge_pages(copy.data(), data.entries() * sizeof(Scalar));
+  for (std::size_t row = 0; row < data.count; ++row) {
+    std::ranges::transform(data.stored(row), row_of(copy, row), tame);
+  }
+  return Samples<Scalar>::owning(std::move(copy));
+}
+
 template <Real Scalar>
 class TamedData {
  public:
@@ -45,7 +68,7 @@ class TamedData {
     }
     const double largest = check_each(rules);
     scale = largest == 0 ? 1 : std::ldexp(1.0, -std::max(std::ilogb(largest), -1000));
-    if (largest > 0 || !missing.empty()) values = scaled_copy();
+    if (largest > 0 || !missing.empty()) values = scaled_copy(values, scale, values.sparse());
     add_up(threads);
   }
 
@@ -122,22 +145,6 @@ class TamedData {
       });
     }
     return largest;
-  }
-
-  [[nodiscard]] Samples<Scalar> scaled_copy() const {
-    const auto tame = [&](Scalar x) { return is_nan(x) ? 0 : static_cast<Scalar>(x * scale); };
-    if (values.sparse()) {
-      SparseBuilder<Scalar> copy;
-      for (std::size_t row = 0; row < values.count; ++row, copy.end_row()) {
-        values.for_each_entry(row, [&](std::size_t j, Scalar value) { copy.add(j, tame(value)); });
-      }
-      return Samples<Scalar>::owning(std::move(copy), values.columns);
-    }
-    Matrix<Scalar> copy(values.count, values.columns);
-    for (std::size_t row = 0; row < values.count; ++row) {
-      std::ranges::transform(values.stored(row), row_of(copy, row), tame);
-    }
-    return Samples<Scalar>::owning(std::move(copy));
   }
 };
 

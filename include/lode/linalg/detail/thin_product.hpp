@@ -48,10 +48,10 @@ template <Real Scalar>
                                      std::size_t ahead = 0) {
   constexpr std::size_t lanes = simd::lanes<Scalar>;
   static constexpr std::array bands{multiply_band<1, Scalar>, multiply_band<2, Scalar>,
-                                    multiply_band<3, Scalar>, multiply_band<panel_batches, Scalar>};
+                                    multiply_band<3, Scalar>, multiply_band<4, Scalar>};
   for (std::size_t column = 0; column < shape.columns;) {
     const std::size_t left = divide_up(shape.columns - column, lanes);
-    const std::size_t batches = divide_up(left, divide_up(left, panel_batches));
+    const std::size_t batches = divide_up(left, divide_up(left, bands.size()));
     const std::size_t end = column + batches * lanes;
     const std::size_t rows = store == Store::add_upper ? std::min(shape.rows, end) : shape.rows;
     bands[batches - 1](a, b.from(0, column), c.from(0, column), {rows, shape.depth, 0},
@@ -77,7 +77,7 @@ class ThinProduct {
         b_(&b),
         by_rows_(a.first.step == 1),
         strips_{a.rows, by_rows_ ? 24 : 3840 / sizeof(Scalar)},
-        slab_(by_rows_ ? std::max<std::size_t>((1U << 18U) / sizeof(Scalar) / b.width(), 64) : 40) {
+        slab_(by_rows_ ? std::max<std::size_t>((1U << 18U) / sizeof(Scalar) / b.width(), 64) : 32) {
   }
 
   void into(Padded<Scalar>& product, Integer threads) const {
