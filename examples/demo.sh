@@ -88,4 +88,15 @@ awk 'BEGIN { print "P2 200 200 255"; for (i = -100; i < 100; i++) for (j = -100;
   print 60 + 70 * (int(sqrt(i * i + j * j) / 25) % 3) }' >rings.pgm
 show lode-infer restore rings.pgm --add-noise 40 --smoothness 45 --plot restored.svg
 
+family "Factorisations" lode-factor
+show lode-factor topics "$source_dir/include" -k 6 --words 8 --plot topics.svg
+awk 'BEGIN { srand(1); for (i = 0; i < 50; i++) { a = rand() ^ 3; b = rand() ^ 3; c = rand() ^ 3
+  for (x = 1; x <= 80; x++) printf "%.4f%s", a / (1 + (x - 20) ^ 2 / 30) + b / (1 + (x - 35) ^ 2 / 60) + c / (1 + (x - 60) ^ 2 / 20),
+    (x < 80 ? "," : "\n") } }' >spectra.csv
+show lode-factor nmf spectra.csv -k 3 --plot peaks.svg
+show lode-factor svd spectra.csv --center -k 4
+awk 'BEGIN { srand(1); print "user,film,stars"; for (u = 0; u < 300; u++) for (f = 0; f < 60; f++)
+  if (rand() < 0.3) print "user " u "," (f % 2 ? "comedy " : "thriller ") f "," int(1 + 3 * (u % 2 == f % 2) + 2 * rand()) }' >ratings.csv
+show lode-factor recommend ratings.csv --holdout 0.1 --top 3
+
 printf '\nThe results and plots are in %s, and the programs in %s.\n' "$PWD" "$build_dir/bin"

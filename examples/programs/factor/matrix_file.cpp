@@ -107,6 +107,7 @@ std::vector<std::string> MatrixFile::summaries(const lode::Matrix<double>& compo
   std::vector<std::string> all(static_cast<std::size_t>(components.rows()));
   for (auto&& [row, text] : std::views::enumerate(all)) {
     for (const int j : heaviest_columns(components, row, 4)) {
+      if (std::abs(components(row, j)) < 0.005 && !text.empty()) break;
       text += std::format("{}{} {:.2f}", text.empty() ? "" : ", ",
                           shortened(columns.begin()[j], 24), components(row, j));
     }

@@ -60,7 +60,7 @@ class CpProblem {
   }
 
   [[nodiscard]] Scored<Cp<Scalar>> fit(std::vector<Padded<Scalar>> factors, std::size_t run,
-                                       bool sort) const {
+                                       bool own_start) const {
     const Integer threads = options_->threads;
     std::vector<Mode<Scalar>> modes;
     modes.reserve(factors.size());
@@ -70,8 +70,10 @@ class CpProblem {
     }
     IterationMonitor monitor(*options_, static_cast<int>(run));
     ContractionTree<Scalar> tree(data_, modes, threads);
+    // A little ridge at first steers signed components away from pairs that cancel.
+    const double ridge = own_start && !rule_.non_negative ? 0.1 : 0;
     const double objective = alternate(
-        modes, tamed_, rule_, monitor, threads,
+        modes, tamed_, rule_, ridge, monitor, threads,
         [&](std::size_t mode, Padded<Scalar>& products) { tree.multiply(mode, products); });
     for (std::size_t mode = 0; mode < modes.size(); ++mode)
       factors[mode] = std::move(modes[mode].factor);
@@ -80,10 +82,10 @@ class CpProblem {
     const bool exact =
         rule_.l2 == 0 && objective > 1e8 * std::numeric_limits<Scalar>::epsilon() * tamed_.squares;
     const double error = exact ? objective : squared_error(factors);
-    Cp<Scalar> cp = standardised(factors, sort);
+    Cp<Scalar> cp = standardised(factors, /*sort=*/own_start);
     cp.relative_error = relative_error(error, tamed_.squares);
     cp.convergence = monitor.convergence();
-    return {std::move(cp), rule_.l2 > 0 ? -objective : -error};
+    return {std::move(cp), -std::max(objective, error)};
   }
 
  private:
@@ -129,9 +131,10 @@ template <DenseTensor Given>
 Cp<typename Given::Scalar> fit_cp(const Given& tensor, const CpOptions& options = {}) {
   using namespace detail;
   const CpProblem<typename Given::Scalar> problem(view_of(tensor), options);
-  return best_of_runs(
-             checked("restarts", options.restarts, 1),
-             [&](std::size_t run) { return problem.fit(problem.start(run), run, /*sort=*/true); })
+  return best_of_runs(checked("restarts", options.restarts, 1),
+                      [&](std::size_t run) {
+                        return problem.fit(problem.start(run), run, /*own_start=*/true);
+                      })
       .model;
 }
 
@@ -163,7 +166,7 @@ Cp<typename Given::Scalar> fit_cp_from(const Given& tensor, const std::vector<Nu
   start[0].scale_columns(weights);
   if (!is_usable(largest_magnitude(start[0].all())))
     fail("the start is far too large for the data");
-  return problem.fit(std::move(start), 0, /*sort=*/false).model;
+  return problem.fit(std::move(start), 0, /*own_start=*/false).model;
 }
 
 }  // namespace lode::inline LODE_ISA

@@ -50,11 +50,12 @@ class Descent {
   double overshoot_ = 0.3;
 };
 
-/// `multiply(mode, products)` gives what a `FactorUpdate` needs. Returns the sum of the squared
-/// errors and twice the penalties, or -1 if there was no iteration.
+/// `multiply(mode, products)` gives what a `FactorUpdate` needs. `ridge` adds to the L2 penalty and
+/// fades within a few iterations. Returns the sum of the squared errors and twice the penalties, or
+/// -1 if the run was too short to tell.
 template <Real Scalar, class Multiply>
 double alternate(std::vector<Mode<Scalar>>& modes, const TamedData<Scalar>& data, FactorRule rule,
-                 IterationMonitor& monitor, Integer threads, Multiply multiply) {
+                 double ridge, IterationMonitor& monitor, Integer threads, Multiply multiply) {
   Descent descent(std::numeric_limits<Scalar>::epsilon() * data.squares *
                       (sizeof(Scalar) == 4 ? 0.25 : 8) +
                   std::numeric_limits<double>::min());
@@ -72,13 +73,16 @@ double alternate(std::vector<Mode<Scalar>>& modes, const TamedData<Scalar>& data
       const StepEffort effort{std::min<std::size_t>(2 + product_work / sweep_work / 4, 10),
                               monitor.on_last_iteration() ? 0 : descent.overshoot(), imputation};
       multiply(mode, products[mode]);
-      FactorUpdate<Scalar> update(modes, mode, products[mode], rule, effort);
+      FactorUpdate<Scalar> update(modes, mode, products[mode],
+                                  {rule.non_negative, rule.l1, rule.l2 + ridge}, effort);
       update.write_to(spares[mode], threads);
       std::swap(own.factor, spares[mode]);
       own.summarise(rule, threads);
       objective = std::max(data.squares + update.objective(own), 0.0);
     }
-    monitor.record(descent.record(objective));
+    monitor.record(descent.record(objective), ridge == 0);
+    if (ridge > 0) objective = -1;
+    ridge = ridge > 1e-3 ? ridge / 2 : 0;
   }
   return objective;
 }

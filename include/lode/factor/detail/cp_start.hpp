@@ -58,7 +58,7 @@ std::vector<Padded<Scalar>> cp_start(const TensorView<Scalar>& tensor, CpStartRu
                                   .threads = threads})
                  : Padded<double>();
     // A little noise keeps the start off the saddle points of tensors with symmetries or zeros.
-    const double noise = 0.2 / std::sqrt(static_cast<double>(size));
+    const double noise = 0.01 / std::sqrt(static_cast<double>(size));
     Padded<Scalar>& factor = factors.emplace_back(size, rule.rank);
     for (std::size_t i = 0; i < size; ++i) {
       for (std::size_t j = 0; j < rule.rank; ++j) {

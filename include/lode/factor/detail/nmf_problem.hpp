@@ -49,7 +49,7 @@ class NmfProblem {
     if (divergence_) {
       minimise_divergence(modes, products_, tamed_.sum * extra_scale_, rule, monitor);
     } else {
-      alternate(modes, tamed_, rule, monitor, products_.threads(),
+      alternate(modes, tamed_, rule, /*ridge=*/0, monitor, products_.threads(),
                 [&](std::size_t mode, Padded<Scalar>& product) {
                   products_.multiply(modes[1 - mode].factor, mode == 1, product);
                 });
