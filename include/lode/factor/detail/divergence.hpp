@@ -49,7 +49,7 @@ class DivergenceRows {
   double step(Padded<Scalar>& factor, Padded<Scalar>& earlier, double momentum, bool with_objective,
               Integer threads) const {
     return for_each_strip(threads, [&](Strip& strip) {
-      for (const std::size_t row : strip.rows) push_on(factor[row], earlier[row], momentum);
+      for (const std::size_t row : strip.rows) push_on(factor[row], earlier[row], momentum, 0.75);
       double objective = pulls_.gather(strip.rows, factor.strided().from(strip.rows[0], 0),
                                        strip.pulls.strided(), strip.ratios, with_objective);
       for (std::size_t i = 0; i < strip.rows.size(); ++i) {
@@ -156,7 +156,7 @@ class DivergenceRows {
   void solving_step(Strip& strip, int step, Padded<Scalar>& factor) const {
     const std::size_t width = factor.width();
     for (std::size_t i = 0; i < strip.rows.size(); ++i) {
-      push_on(strip.x[i], strip.earlier[i], std::min(step / (step + 3.0), 0.95));
+      push_on(strip.x[i], strip.earlier[i], std::min(step / (step + 3.0), 0.8), 0.9);
     }
     pulls_.gather(strip.rows, strip.x.strided(), strip.pulls.strided(), strip.ratios, false);
     for (std::size_t i = strip.rows.size(); i-- > 0;) {
@@ -173,14 +173,15 @@ class DivergenceRows {
     }
   }
 
-  /// Goes on along the last step, though never below three quarters of a weight.
-  void push_on(Scalar* x, Scalar* earlier, double momentum) const {
+  /// Goes on along the last step, but keeps a share of each weight: one that falls too far is slow
+  /// to recover.
+  void push_on(Scalar* x, Scalar* earlier, double momentum, double kept) const {
     for_each_batch<Scalar>(rank_, [&](std::size_t j) {
       const Batch now = simd::load(x + j);
       const Batch ahead =
           xsimd::fma(Batch(static_cast<Scalar>(momentum)), now - simd::load(earlier + j), now);
       now.store_unaligned(earlier + j);
-      xsimd::max(ahead, now * Scalar{0.75}).store_unaligned(x + j);
+      xsimd::max(ahead, now * static_cast<Scalar>(kept)).store_unaligned(x + j);
     });
   }
 
