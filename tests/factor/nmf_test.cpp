@@ -31,7 +31,7 @@ double gain_left(const Table& data, lode::Nmf<double> nmf, const lode::NmfOption
   const double l1 =
       options.l1 *
       (squared ? seen.sum() / static_cast<double>((!data.array().isNaN()).count()) : 1);
-  const double l2 = options.l2 * (squared ? 1 : seen.sum() / seen.squaredNorm());
+  const double l2 = options.l2.value_or(0) * (squared ? 1 : seen.sum() / seen.squaredNorm());
   const auto objective = [&] {
     const Table model = product(nmf.w, nmf.h);
     return plain_loss(data, model, options.loss) + l1 * model.sum() +
@@ -193,6 +193,32 @@ TEST_CASE("T1, T2: NMF takes a rank above its sizes, and predicts missing entrie
     const auto nmf = lode::fit_nmf(holed, {.rank = 2, .loss = loss});
     CHECK((product(nmf.w, nmf.h) - whole).norm() < 0.02 * whole.norm());
   }
+}
+
+TEST_CASE("the gaps of noisy data are filled with values of the data's size") {
+  lode::Random random(9);
+  const Table whole = product(test::positive_table(200, 12, random, 0.4),
+                              test::positive_table(12, 30, random, 0.4));
+  for (const double share : {0.5, 0.9}) {
+    const Table holed =
+        whole + test::drawn(200, 30, [&] { return random.uniform() < share ? test::gap : 0; });
+    for (const NmfLoss loss : both_losses) {
+      const auto nmf = lode::fit_nmf(holed, {.rank = 8, .loss = loss});
+      CHECK((product(nmf.w, nmf.h) - whole).norm() < whole.norm());
+    }
+  }
+}
+
+TEST_CASE("the divergence of data that fits closely is as low as that of its own model") {
+  lode::Random random(10);
+  const auto uniform = [&] { return random.uniform(); };
+  const Table means = 1000 * product(test::drawn(200, 4, uniform), test::drawn(4, 60, uniform));
+  const Table counts = means + means.cwiseSqrt().cwiseProduct(test::normal_table(200, 60, random));
+  const auto nmf = lode::fit_nmf(counts, {.rank = 4, .loss = NmfLoss::kullback_leibler});
+  CHECK(nmf.loss < plain_loss(counts, means, nmf.kind));
+  const Table exact = product(nmf.w, nmf.h.array() + 1);
+  const lode::Nmf<double> alike{.h = nmf.h.array() + 1, .kind = nmf.kind};
+  CHECK((alike.transform(exact) - nmf.w).norm() < 1e-5 * nmf.w.norm());
 }
 
 TEST_CASE("NMF gives the same bits on any number of threads, and can be stopped") {

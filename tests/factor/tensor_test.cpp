@@ -135,6 +135,15 @@ TEST_CASE("CP in float, at extreme scales, from a start, and on any number of th
               lode::fit_cp_from(tensor, {factors[0], factors[2], factors[1]}));
 }
 
+TEST_CASE("CP finds small components beside a dominant one") {
+  lode::Random random(7);
+  for (const double weight : {10.0, 100.0, 1000.0}) {
+    std::vector<Table> factors = random_factors({20, 20, 20}, 3, random);
+    factors[0].col(0) *= weight;
+    CHECK(lode::fit_cp(outer_sum(factors), {.rank = 3}).relative_error < 1e-5);
+  }
+}
+
 TEST_CASE("T1: CP takes a rank above a dimension, a matrix, and a tensor of zeros") {
   lode::Random random(4);
   const Tensor tensor = outer_sum(random_factors({3, 4, 30}, 5, random));
@@ -168,6 +177,8 @@ TEST_CASE("T2: what lies under the mask changes nothing, and the error counts th
       CHECK(observed_error(truth, cp.reconstruct()) < 0.01);
     }
   }
+  CHECK_ERROR("every entry is NaN",
+              lode::fit_cp(lode::masked(truth, std::vector<int>(truth.size()))));
   Tensor bad = truth;
   bad[3, 14, 2] = INFINITY;
   CHECK_ERROR("data(3, 14, 2) is inf", lode::fit_cp(bad));

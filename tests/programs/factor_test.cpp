@@ -60,6 +60,24 @@ TEST_CASE("nmf fits around empty cells, and a saved model finds its columns") {
              contains("row 2 has -4 in \"b\""));
 }
 
+TEST_CASE(
+    "files that could be misread: wavelengths, row numbers, twin names, sparse ratings, capitals") {
+  const test::Shell shell;
+  shell.run("(echo ,400,410.5,420,430; seq 0 19 | sed 's/$/,1,2,0.5,3/') >spectra.csv");
+  CHECK_THAT(shell.complaint_of("lode-factor nmf spectra.csv -k 1"), contains("may be headings"));
+  shell.run("(echo id,a,a; seq 20 | sed 's/$/,3,4/') >t.csv");
+  CHECK(shell.json_of("lode-factor svd t.csv -k 1 --save m.lode")["columns"] == 2);
+  const std::string scores = shell.output_of("lode-factor svd t.csv --model m.lode -o -");
+  CHECK(std::stod(scores.substr(scores.rfind(',') + 1)) == Approx(5));
+  shell.write("r.mtx", "%%MatrixMarket matrix coordinate real general\n30 20 2\n1 2 4\n3 1 3\n");
+  CHECK(shell.json_of("lode-factor recommend r.mtx")["ratings"] == 2);
+  CHECK(
+      shell.json_of(
+          "printf 'u,a b,1\\nv,a\\302\\240b,2\\n' | lode-factor recommend --no-header")["items"] ==
+      1);
+  CHECK(shell.json_of("echo 'Банк банк Übung übung' | lode-factor topics -k 1")["words"] == 2);
+}
+
 TEST_CASE("svd reads tables and sparse files, with and without centring") {
   const test::Shell shell;
   shell.write("a.mtx", "%%MatrixMarket matrix coordinate real general\n3 2 2\n1 2 -4\n3 1 3\n");

@@ -6,8 +6,11 @@
 #include <lode/text/stop_words.hpp>
 
 #include "common/documents.hpp"
+#include "common/text.hpp"
 
+#include <filesystem>
 #include <format>
+#include <locale>
 #include <set>
 
 namespace programs {
@@ -50,7 +53,9 @@ std::vector<std::string_view> within_tags(std::string_view text, std::string_vie
   return parts;
 }
 
-void add_trec(const std::string& file, Texts& texts) {
+void add_trec(std::string file, Texts& texts) {
+  for (std::size_t at = 0; (at = file.find("&amp;", at)) != std::string::npos;)
+    file.replace(at, 5, 5, ' ');
   for (const std::string_view document : within_tags(file, "DOC")) {
     const std::vector<std::string_view> numbers = within_tags(document, "DOCNO");
     texts.add({}, numbers.empty() ? std::to_string(texts.names.size() + 1)
@@ -69,6 +74,20 @@ void add_column(Input& input, const CorpusOptions& options, Texts& texts, Report
   report.note(input.name(), table.notes());
 }
 
+bool starts_with_tag(std::string_view start) {
+  return start.substr(std::min(start.find_first_not_of(" \t\r\n\xEF\xBB\xBF"), start.size()))
+      .starts_with("<DOC>");
+}
+
+/// In any alphabet, where `tokens` does only ASCII.
+std::string lower_case(const std::string& word) {
+  if (std::ranges::all_of(word, [](unsigned char c) { return c < 0x80; })) return word;
+  static const std::locale unicode("C.UTF-8");
+  std::wstring wide = std::filesystem::path(printable(word)).wstring();
+  for (wchar_t& letter : wide) letter = std::tolower(letter, unicode);
+  return std::filesystem::path(wide).string();
+}
+
 bool looks_like_counts(std::string_view start) {
   const std::string_view line = start.substr(0, start.find('\n'));
   return line.contains(':') && line.find_first_not_of("0123456789: \t\r") == std::string_view::npos;
@@ -81,12 +100,15 @@ Texts read_texts(const CorpusOptions& options, Report& report) {
   for (const std::string& file : files) {
     read_input(file, [&](Input& input) {
       if (!options.column.empty()) return add_column(input, options, texts, report);
-      if (input.starts_with("<DOC>")) return add_trec(read_text(input), texts);
+      if (starts_with_tag(input.first_bytes())) return add_trec(read_text(input), texts);
       if (one_file && looks_like_counts(input.first_bytes())) {
         throw lode::Error(
             "these look like the word counts of LDA-C; give the words with --vocabulary");
       }
       if (one_file) {
+        if (file.contains(".csv") || file.contains(".tsv")) {
+          report.note(file, {"each whole line is a document; --column chooses one column"});
+        }
         return for_each_line(input, [&](std::string_view line, std::size_t number) {
           texts.add(line, std::to_string(number));
         });
@@ -119,10 +141,14 @@ Corpus::Corpus(const CorpusOptions& options, Report& report)
     : source(options.inputs[0] == "-" ? "standard input" : options.inputs[0]) {
   if (options.vocabulary.empty()) {
     Texts texts = read_texts(options, report);
+    if (std::ranges::all_of(texts.bodies, &std::string::empty))
+      lode::detail::fail(source, ": there is no text");
     const lode::TextFeatures features = lode::detail::naming_source(
         source, [&] { return lode::fit_text_features(texts.bodies, {.tf_idf = false}); });
     counts = features.transform(texts.bodies, {options.threads});
-    words = features.terms();
+    words.append_range(features.terms() | std::views::transform(lower_case));
+    if (words != features.terms())
+      keep(std::set(std::from_range, words) | std::ranges::to<std::vector>());
     names = std::move(texts.names);
     return;
   }
@@ -142,7 +168,8 @@ Corpus::Corpus(const CorpusOptions& options, Report& report)
 std::vector<std::string> Corpus::telling_words(const CorpusOptions& options) const {
   std::set<std::string> unwanted;
   if (!options.stop_words.empty())
-    unwanted.insert_range(lode::tokens(read_input(options.stop_words, read_text)));
+    unwanted.insert_range(lode::tokens(read_input(options.stop_words, read_text)) |
+                          std::views::transform(lower_case));
   std::vector<std::int64_t> documents(words.size());
   for (Eigen::Index i = 0; i < counts.nonZeros(); ++i)
     ++documents.begin()[counts.innerIndexPtr()[i]];
@@ -157,8 +184,9 @@ std::vector<std::string> Corpus::telling_words(const CorpusOptions& options) con
       kept.push_back(word);
   }
   if (kept.empty()) {
-    lode::detail::fail(
-        source, ": every word is too common or too rare; see --all-words and --min-documents");
+    lode::detail::fail(source,
+                       ": every word is too common or too rare; see --all-words and "
+                       "--min-documents. Words must have spaces between them");
   }
   std::ranges::sort(kept);
   kept.erase(std::ranges::unique(kept).begin(), kept.end());

@@ -24,6 +24,10 @@ std::vector<int> heaviest_columns(const lode::Matrix<double>& components, Eigen:
 
 }  // namespace
 
+bool is_matrix_market(Input& input) {
+  return input.first_bytes().substr(0, 20).contains("%MatrixMarket");
+}
+
 void MatrixOptions::add_to(Command& command, const std::string& row_results) {
   command.inputs("FILE", 0, 1,
                  "A table, .npy or Matrix Market file, gzipped or not (default: standard input)");
@@ -45,7 +49,7 @@ MatrixFile::MatrixFile(const MatrixOptions& options, lode::Missing missing, Repo
   if (!options.names.empty()) table.text_columns.push_back(options.names);
   read_input(options.inputs[0], [&](Input& input) {
     source = input.name();
-    if (input.first_bytes().substr(0, 20).contains("%MatrixMarket")) {
+    if (is_matrix_market(input)) {
       if (!table.columns.empty() || !options.names.empty()) {
         throw lode::Error("a Matrix Market file is read whole; choosing columns is for tables");
       }
@@ -59,11 +63,25 @@ MatrixFile::MatrixFile(const MatrixOptions& options, lode::Missing missing, Repo
     dropped_rows_ = matrix.dropped_rows();
     if (!options.names.empty()) row_names_ = matrix.texts().front();
     report.note(source, matrix.notes());
+    if (table.columns.empty() && options.model.empty()) leave_out_row_numbers(report);
   });
   rows = with_values([](const auto& values) { return values.rows(); });
   report.line(std::format("data: {} x {}", with_commas(static_cast<double>(rows)), columns.size()));
   report.set("rows", static_cast<std::uint64_t>(rows));
   report.set("columns", std::uint64_t{columns.size()});
+}
+
+void MatrixFile::leave_out_row_numbers(Report& report) {
+  lode::Matrix<double>& values = std::get<0>(values_);
+  const Eigen::Index count = values.rows();
+  if (count < 10 || values.cols() < 2 || columns[0] == "column 1" ||
+      ((values.col(0).tail(count - 1) - values.col(0).head(count - 1)).array() != 1).any()) {
+    return;
+  }
+  report.note(source, {std::format("{} counts the rows, and is left out; --columns can choose it",
+                                   lode::detail::excerpt(columns[0]))});
+  values = values.rightCols(values.cols() - 1).eval();
+  columns.erase(columns.begin());
 }
 
 void MatrixFile::match(const std::vector<std::string>& wanted) {
@@ -72,14 +90,17 @@ void MatrixFile::match(const std::vector<std::string>& wanted) {
   };
   if (columns != wanted && !is_numbered(columns) && !is_numbered(wanted)) {
     const lode::Matrix<double>& given = std::get<0>(values_);
+    std::vector<std::optional<std::string>> unused(std::from_range,
+                                                   columns | std::views::transform(category_of));
     lode::Matrix<double> chosen(given.rows(), std::ssize(wanted));
     for (const auto& [j, name] : std::views::enumerate(wanted)) {
-      const auto found = std::ranges::find(columns, category_of(name), category_of);
-      if (found == columns.end()) {
+      const auto found = std::ranges::find(unused, category_of(name));
+      if (found == unused.end()) {
         lode::detail::fail(source, ": there is no column ", lode::detail::excerpt(name),
                            ", which the model needs");
       }
-      chosen.col(j) = given.col(found - columns.begin());
+      chosen.col(j) = given.col(found - unused.begin());
+      found->reset();
     }
     values_ = std::move(chosen);
   }

@@ -3,6 +3,7 @@
 
 #include <lode/linalg/samples.hpp>
 
+#include "common/input.hpp"
 #include "common/plot.hpp"
 #include "common/report.hpp"
 #include "factor/commands.hpp"
@@ -12,6 +13,8 @@
 #include <vector>
 
 namespace programs {
+
+bool is_matrix_market(Input& input);
 
 struct MatrixOptions : FactorOptions {
   void add_to(Command& command, const std::string& row_results);
@@ -46,6 +49,8 @@ class MatrixFile {
   Eigen::Index rows = 0;
 
  private:
+  void leave_out_row_numbers(Report& report);
+
   const MatrixOptions* options_;
   std::variant<lode::Matrix<double>, lode::SparseRows<double>> values_;
   std::vector<std::string> row_names_;

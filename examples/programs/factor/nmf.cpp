@@ -12,6 +12,7 @@ namespace {
 struct NmfCommand : MatrixOptions {
   std::int64_t rank = 0;
   lode::NmfOptions fit;
+  double l2 = -1;
   std::int64_t max_iterations = fit.max_iterations;
 };
 
@@ -19,6 +20,7 @@ lode::Nmf<double> fit_and_describe(const MatrixFile& file, const NmfCommand& opt
                                    Report& report) {
   lode::NmfOptions fit = options.fit;
   fit.rank = options.rank;
+  if (options.l2 != -1) fit.l2 = options.l2;
   fit.max_iterations = options.max_iterations;
   fit.seed = options.seed;
   fit.threads = options.threads;
@@ -77,7 +79,9 @@ void add_nmf(Command& program) {
                  "The squared error, or for counts Kullback-Leibler (default: frobenius)");
   command.choice("--start", options.fit.start, {"nndsvd", "random"}, "(default: nndsvd)");
   command.option("--l1", &options.fit.l1, "Makes the factors sparser; 1 is strong");
-  command.option("--l2", &options.fit.l2, "Shrinks the components; 1 is strong");
+  command.optional(
+      "--l2", &options.l2,
+      "Shrinks the components; 1 is strong (default: 0, or a little with missing cells)");
   command.option("--max-iterations", &options.max_iterations, "Stop after so many");
   command.option("--tolerance", &options.fit.tolerance, "Stop at this relative change of the loss");
   options.add_to(command, "weights");

@@ -1,10 +1,11 @@
 #include <lode/factor/completion.hpp>
 #include <lode/io/comparisons.hpp>
+#include <lode/io/detail/matrix_market_entries.hpp>
 
 #include "common/report.hpp"
 #include "common/status.hpp"
 #include "common/text.hpp"
-#include "factor/commands.hpp"
+#include "factor/matrix_file.hpp"
 #include "factor/named_model.hpp"
 
 #include <format>
@@ -61,8 +62,27 @@ void describe_holdout(const lode::RatingFile& file, const RecommendCommand& opti
   report.set("holdout_error", std::sqrt(errors));
 }
 
+/// Users and items are named by their rows and columns, from 1.
+lode::RatingFile entries_as_ratings(Input& input) {
+  lode::detail::MatrixMarketEntries entries(input.stream());
+  if (entries.symmetric || !entries.has_values)
+    throw lode::Error("expected a general matrix with values");
+  lode::detail::NameTable users;
+  lode::detail::NameTable items;
+  lode::RatingFile file;
+  entries.for_each([&](std::int64_t row, std::int64_t column, double value) {
+    file.ratings.emplace_back(users.number_of(std::to_string(row + 1)),
+                              items.number_of(std::to_string(column + 1)), value);
+  });
+  file.raters = users.names();
+  file.names = items.names();
+  return file;
+}
+
 Recommender fit_file(Input& input, const RecommendCommand& options, Report& report) {
-  const lode::RatingFile file = lode::read_ratings(input.stream(), options.table);
+  const lode::RatingFile file = is_matrix_market(input)
+                                    ? entries_as_ratings(input)
+                                    : lode::read_ratings(input.stream(), options.table);
   report.note(input.name(), file.notes);
   Recommender saved = fit_ratings(file, file.ratings, options);
   std::size_t repeats = file.ratings.size();

@@ -24,6 +24,7 @@ lode::Pca<double> fit_axes(const MatrixFile& file, const SvdCommand& options) {
       .threads = options.threads,
       .progress = iteration_status("SVD")};
   return file.with_values([&](const auto& values) -> lode::Pca<double> {
+    lode::detail::checked("--rank", solver.rank, 1, most);
     if (options.center || options.standardize) {
       return lode::fit_pca(values, {.components = solver.rank,
                                     .standardize = options.standardize,
@@ -44,6 +45,9 @@ lode::Pca<double> fit_axes(const MatrixFile& file, const SvdCommand& options) {
 }
 
 void run_svd(const SvdCommand& options) {
+  if (!options.model.empty() && (options.rank != 0 || options.center || options.standardize)) {
+    throw lode::Error("--rank, --center and --standardize are for fitting, and not for --model");
+  }
   Report report;
   MatrixFile file(options, lode::Missing::refuse, report);
   using Saved = NamedModel<lode::Pca<double>>;

@@ -19,7 +19,7 @@ struct TensorCommand : FactorOptions {
   std::vector<double> tucker;
   bool non_negative = false;
   bool scan = false;
-  double l2 = 0;
+  double l2 = -1;
   std::int64_t restarts = 1;
   std::int64_t max_iterations = lode::CpOptions{}.max_iterations;
   std::string fitted;
@@ -63,7 +63,7 @@ void run_cp(const lode::Tensor<double>& tensor, const std::string& source,
        rank <= options.rank; ++rank) {
     cp = lode::fit_cp(tensor, {.rank = rank,
                                .non_negative = options.non_negative,
-                               .l2 = options.l2,
+                               .l2 = options.l2 == -1 ? std::nullopt : std::optional(options.l2),
                                .restarts = options.restarts,
                                .max_iterations = options.max_iterations,
                                .seed = options.seed,
@@ -95,7 +95,7 @@ void run_cp(const lode::Tensor<double>& tensor, const std::string& source,
 
 void run_tucker(const lode::Tensor<double>& tensor, const std::string& source,
                 const TensorCommand& options, Report& report) {
-  if (options.non_negative || options.scan || options.l2 != 0 || options.restarts != 1) {
+  if (options.non_negative || options.scan || options.l2 != -1 || options.restarts != 1) {
     throw lode::Error(
         "--non-negative, --scan, --l2 and --restarts are for CP, and not for --tucker");
   }
@@ -103,11 +103,14 @@ void run_tucker(const lode::Tensor<double>& tensor, const std::string& source,
                           .seed = options.seed,
                           .threads = options.threads,
                           .progress = iteration_status("Tucker")};
-  for (const double rank : options.tucker) {
-    if (!(rank >= 1) || rank != std::floor(rank))
-      lode::detail::fail("--tucker has ", rank, "; expected whole numbers from 1");
+  for (const auto& [rank, size] : std::views::zip(options.tucker, tensor.shape())) {
+    if (rank != std::floor(rank) || rank < 1 || rank > static_cast<double>(size)) {
+      lode::detail::fail("--tucker has ", rank, "; expected a whole number from 1 to ", size,
+                         ", the size of that mode");
+    }
     fit.ranks.push_back(lode::detail::to_integer(rank));
   }
+  fit.ranks.resize(options.tucker.size());
   write_model(lode::fit_tucker(tensor, fit), plot_title(source, "Tucker"), options, report);
 }
 
@@ -138,7 +141,9 @@ void add_tensor(Command& program) {
   command.inputs("FILE", 0, 1, "A .npy file, gzipped or not (default: standard input)");
   command.optional("-k,--rank", &options.rank, "How many components of CP");
   command.flag("--non-negative", options.non_negative, "Keep the loadings at 0 or more");
-  command.option("--l2", &options.l2, "Shrinks the components, so that none cancel");
+  command.optional(
+      "--l2", &options.l2,
+      "Shrinks the components, so that none cancel (default: 0, or a little with NaNs)");
   command.flag("--scan", options.scan, "Fit every rank up to that, and give its core consistency");
   command.option("--restarts", &options.restarts, "Keep the best of so many runs");
   command.numbers("--tucker", options.tucker, "Or the shape of a Tucker core, such as 3,4,4");

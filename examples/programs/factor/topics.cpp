@@ -60,6 +60,14 @@ void run_topics(const TopicsCommand& options) {
                           with_commas(static_cast<double>(corpus.words.size()))));
   report.set("documents", static_cast<std::uint64_t>(corpus.counts.rows()));
   report.set("words", std::uint64_t{corpus.words.size()});
+  const auto wordless = std::ranges::count_if(
+      std::views::iota(Eigen::Index{0}, corpus.counts.rows()),
+      [&](Eigen::Index row) { return corpus.counts.row(row).nonZeros() == 0; });
+  if (wordless > 0) {
+    report.note(corpus.source,
+                {std::format("documents with none of the words, which get the average mixture: {}",
+                             wordless)});
+  }
   if (fitting && corpus.counts.rows() < options.topics) {
     lode::detail::fail(corpus.source, ": there are ", corpus.counts.rows(),
                        " documents; expected at least one for each of the ", options.topics,

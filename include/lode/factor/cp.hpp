@@ -16,6 +16,7 @@
 #include <cstdint>
 #include <functional>
 #include <limits>
+#include <optional>
 #include <ranges>
 #include <string>
 #include <vector>
@@ -27,7 +28,9 @@ enum class CpStart : std::uint8_t { svd, random };
 struct CpOptions {
   Integer rank = 1;
   bool non_negative = false;  ///< Binds the factors. The data may hold negative noise.
-  double l2 = 0;              ///< Shrinks each component, and keeps any two from cancelling.
+  /// Shrinks each component, and keeps any two from cancelling. By default 0, or with missing
+  /// entries an amount that suits the noise.
+  std::optional<double> l2 = {};
   CpStart start = CpStart::svd;
   Integer restarts =
       1;  ///< Runs, of which the best is kept. Those after the first start at random.
@@ -45,42 +48,62 @@ class CpProblem {
  public:
   CpProblem(const TensorView<Scalar>& given, const CpOptions& options)
       : options_(&options),
-        rule_{options.non_negative, 0, checked_non_negative("l2", options.l2)},
         tamed_(tamed_tensor(given, /*may_miss=*/true, options.threads)),
-        data_(tamed_.values.values, given.shape()) {}
+        data_(tamed_.values.values, given.shape()) {
+    require_some_observed(tamed_);
+  }
 
   [[nodiscard]] double scale() const { return tamed_.scale; }
 
   [[nodiscard]] std::vector<Padded<Scalar>> start(std::size_t run) const {
     return cp_start(data_,
                     {checked("rank", options_->rank, 1, highest_rank),
-                     run == 0 && options_->start == CpStart::svd, rule_.non_negative,
+                     run == 0 && options_->start == CpStart::svd, options_->non_negative,
                      std::sqrt(tamed_.squares)},
                     Random(options_->seed, run), options_->threads);
   }
 
-  [[nodiscard]] Scored<Cp<Scalar>> fit(std::vector<Padded<Scalar>> factors, std::size_t run,
-                                       bool own_start) const {
+  /// The first run chooses the default penalty, and the rest keep it.
+  Scored<Cp<Scalar>> fit(std::vector<Padded<Scalar>> factors, std::size_t run, bool own_start) {
+    if (run == 0)
+      l2_ = options_->l2 ? checked_non_negative("l2", *options_->l2) : default_l2(factors);
+    return fit(std::move(factors), l2_, IterationMonitor(*options_, static_cast<int>(run)),
+               own_start);
+  }
+
+ private:
+  [[nodiscard]] double default_l2(const std::vector<Padded<Scalar>>& start) const {
+    if (tamed_.missing.empty()) return 0;
+    const auto ridge = [&](double noise) {
+      return ridge_for_gaps(data_.shape(), start[0].columns(), tamed_.missing.size(), noise);
+    };
+    const ShortRun options;
+    return ridge(std::pow(
+        fit(start, ridge(trial_noise), IterationMonitor(options), false).model.relative_error, 2));
+  }
+
+  [[nodiscard]] Scored<Cp<Scalar>> fit(std::vector<Padded<Scalar>> factors, double l2,
+                                       IterationMonitor monitor, bool own_start) const {
     const Integer threads = options_->threads;
+    const FactorRule rule{options_->non_negative, 0, l2};
     std::vector<Mode<Scalar>> modes;
     modes.reserve(factors.size());
     for (std::size_t mode = 0; mode < factors.size(); ++mode) {
-      modes.emplace_back(std::move(factors[mode]), rule_, threads).gaps = {data_.shape(), mode,
-                                                                           tamed_.missing};
+      modes.emplace_back(std::move(factors[mode]), rule, threads).gaps = {data_.shape(), mode,
+                                                                          tamed_.missing};
     }
-    IterationMonitor monitor(*options_, static_cast<int>(run));
     ContractionTree<Scalar> tree(data_, modes, threads);
     // A little ridge at first steers signed components away from pairs that cancel.
-    const double ridge = own_start && !rule_.non_negative ? 0.1 : 0;
+    const double caution = own_start && !rule.non_negative ? 0.3 : 0;
     const double objective = alternate(
-        modes, tamed_, rule_, ridge, monitor, threads,
+        modes, tamed_, rule, caution, monitor, threads,
         [&](std::size_t mode, Padded<Scalar>& products) { tree.multiply(mode, products); });
     for (std::size_t mode = 0; mode < modes.size(); ++mode)
       factors[mode] = std::move(modes[mode].factor);
 
     // The objective is a difference of sums of squares, so a small one has few true digits.
     const bool exact =
-        rule_.l2 == 0 && objective > 1e8 * std::numeric_limits<Scalar>::epsilon() * tamed_.squares;
+        l2 == 0 && objective > 1e8 * std::numeric_limits<Scalar>::epsilon() * tamed_.squares;
     const double error = exact ? objective : squared_error(factors);
     Cp<Scalar> cp = standardised(factors, /*sort=*/own_start);
     cp.relative_error = relative_error(error, tamed_.squares);
@@ -88,7 +111,6 @@ class CpProblem {
     return {std::move(cp), -std::max(objective, error)};
   }
 
- private:
   [[nodiscard]] double squared_error(const std::vector<Padded<Scalar>>& factors) const {
     const CpHalves<Scalar> halves(factors);
     return dense_squared_error<Scalar>(as_rows(data_, halves.modes), tamed_.missing, halves.left,
@@ -119,9 +141,9 @@ class CpProblem {
   }
 
   const CpOptions* options_;
-  FactorRule rule_;
   TamedData<Scalar> tamed_;
   TensorView<Scalar> data_;
+  double l2_ = 0;
 };
 
 }  // namespace detail
@@ -130,7 +152,7 @@ class CpProblem {
 template <DenseTensor Given>
 Cp<typename Given::Scalar> fit_cp(const Given& tensor, const CpOptions& options = {}) {
   using namespace detail;
-  const CpProblem<typename Given::Scalar> problem(view_of(tensor), options);
+  CpProblem<typename Given::Scalar> problem(view_of(tensor), options);
   return best_of_runs(checked("restarts", options.restarts, 1),
                       [&](std::size_t run) {
                         return problem.fit(problem.start(run), run, /*own_start=*/true);
@@ -144,7 +166,7 @@ Cp<typename Given::Scalar> fit_cp_from(const Given& tensor, const std::vector<Nu
                                        const CpOptions& options = {}) {
   using namespace detail;
   using Scalar = Given::Scalar;
-  const CpProblem<Scalar> problem(view_of(tensor), options);
+  CpProblem<Scalar> problem(view_of(tensor), options);
   if (factors.size() != tensor.order()) {
     fail("there are ", factors.size(), " factors; expected ", tensor.order(),
          ", one for each mode");

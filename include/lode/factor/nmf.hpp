@@ -12,8 +12,11 @@
 #include <lode/factor/detail/nmf_problem.hpp>
 #include <lode/linalg/samples.hpp>
 
+#include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <utility>
 #include <vector>
 
@@ -26,7 +29,9 @@ struct NmfOptions {
   NmfLoss loss = NmfLoss::frobenius;
   NmfStart start = NmfStart::nndsvd;
   double l1 = 0;  ///< Makes both factors sparser. At 1, as if each entry were less by the mean.
-  double l2 = 0;  ///< Shrinks each component. At 1, a lone one by about half.
+  /// Shrinks each component: at 1, a lone one by about half. By default 0, or with missing entries
+  /// an amount that suits the noise.
+  std::optional<double> l2 = {};
   Integer max_iterations = 500;
   double tolerance = 1e-4;  ///< On the relative change of the objective in an iteration.
   Seed seed = 0;
@@ -93,25 +98,37 @@ FactorPair<Scalar> nmf_start(NmfProblem<Scalar>& problem, const NmfOptions& opti
   const std::size_t rank = checked("rank", options.rank, 1, highest_rank);
   const Samples<Scalar>& data = problem.products().data();
   FactorPair<Scalar> pair{Padded<Scalar>(data.count, rank), Padded<Scalar>(data.columns, rank)};
-  const std::size_t set =
-      options.start == NmfStart::nndsvd ? set_nndsvd(pair, problem.products(), options.seed) : 0;
+  const auto [set, squares] = options.start == NmfStart::nndsvd
+                                  ? set_nndsvd(pair, problem.products(), options.seed)
+                                  : SvdStart{};
   randomise_components(pair, set, problem.mean() * (set == 0 ? 1 : 0.01), options.seed);
-  for (Padded<Scalar>& factor : pair) {
-    if (problem.is_divergence()) lift_zeros(factor, 0.3);
+  if (!problem.is_divergence()) return pair;
+  // Multiplicative updates crawl where a close fit is possible, and least squares is then a good
+  // guide.
+  const double unexplained = 1 - squares / std::pow(problem.norm() * problem.scale(), 2);
+  double lift = 0.3;
+  if (unexplained < 0.02 && !problem.has_gaps()) {
+    NmfProblem<Scalar> guide(data, NmfLoss::frobenius, options.threads);
+    const ShortRun short_run{.max_iterations = 200};
+    IterationMonitor monitor(short_run);
+    pair[1] = guide.fit(pair, {.non_negative = true}, monitor);
+    pair[0] = guide.weights_for(pair[1], {.non_negative = true}).first;
+    lift = std::sqrt(std::max(unexplained, 1e-6)) / 2;
   }
+  for (Padded<Scalar>& factor : pair) lift_zeros(factor, lift);
   return pair;
 }
 
 template <Real Scalar>
 Nmf<Scalar> finish_nmf(NmfProblem<Scalar>& problem, FactorPair<Scalar> start,
                        const NmfOptions& options, bool sort) {
+  const double l2 =
+      options.l2 ? checked_non_negative("l2", *options.l2) : problem.default_l2(start);
   Nmf<Scalar> nmf{.kind = options.loss,
-                  .penalties = problem.rule_for(checked_non_negative("l1", options.l1),
-                                                checked_non_negative("l2", options.l2))};
+                  .penalties = problem.rule_for(checked_non_negative("l1", options.l1), l2)};
   IterationMonitor monitor(options);
   Padded<Scalar> parts = problem.fit(std::move(start), nmf.penalties, monitor);
-  const auto [weights, divergence] =
-      problem.weights_for(parts, nmf.penalties, /*with_divergence=*/true);
+  const auto [weights, divergence] = problem.weights_for(parts, nmf.penalties);
   std::vector<double> lengths = column_lengths(weights);
   const std::vector<std::size_t> order =
       sort ? heaviest_first(lengths) : same_order(lengths.size());

@@ -22,7 +22,7 @@ inline std::size_t checked_mode(Integer mode, std::size_t order) {
 
 /// Calls `copy(place in the tensor, place in the unfolding, length)` on each run that they share.
 template <class Copy>
-void for_each_unfolded_run(Split sizes, Copy copy) {
+void for_each_unfolded_run(ModeSizes sizes, Copy copy) {
   for (std::size_t layer = 0; layer < sizes.before; ++layer) {
     for (std::size_t row = 0; row < sizes.within; ++row) {
       copy((layer * sizes.within + row) * sizes.after, (row * sizes.before + layer) * sizes.after,
@@ -37,7 +37,7 @@ void for_each_unfolded_run(Split sizes, Copy copy) {
 template <DenseTensor Given>
 Matrix<typename Given::Scalar> unfold(const Given& tensor, Integer mode) {
   using namespace detail;
-  const Split sizes(view_of(tensor).shape(), {checked_mode(mode, tensor.order()), 1});
+  const ModeSizes sizes(view_of(tensor).shape(), {checked_mode(mode, tensor.order()), 1});
   Matrix<typename Given::Scalar> rows(sizes.within, sizes.before * sizes.after);
   for_each_unfolded_run(sizes, [&](std::size_t from, std::size_t to, std::size_t length) {
     std::copy_n(tensor.data() + from, length, rows.data() + to);
@@ -51,7 +51,7 @@ Tensor<typename Dense::Scalar> fold(const Dense& unfolding, Integer mode, const 
   using namespace detail;
   using Scalar = Dense::Scalar;
   Tensor<Scalar> tensor(shape);
-  const Split sizes(tensor.shape(), {checked_mode(mode, tensor.order()), 1});
+  const ModeSizes sizes(tensor.shape(), {checked_mode(mode, tensor.order()), 1});
   if (unfolding.rows() != signed_size(sizes.within) ||
       unfolding.size() != signed_size(tensor.size())) {
     fail("the unfolding is ", unfolding.rows(), " x ", unfolding.cols(), "; expected ",

@@ -146,6 +146,15 @@ inline std::vector<std::size_t> guess_rating_columns(const TableReader& table,
   return columns;
 }
 
+/// A no-break space, as pasted from a web page, does not make another name.
+inline std::string_view with_plain_spaces(std::string_view name, std::string& copy) {
+  constexpr std::string_view no_break = "\xC2\xA0";
+  if (!name.contains(no_break)) return name;
+  for (copy = name; copy.contains(no_break);)
+    copy.replace(copy.find(no_break), no_break.size(), " ");
+  return trimmed(copy);
+}
+
 /// Calls `add(line, name, name, numbers)` for each row, and returns the notes.
 template <class Guess, class Add>
 std::vector<std::string> read_pairs(std::istream& in, const TableOptions& options,
@@ -168,6 +177,8 @@ std::vector<std::string> read_pairs(std::istream& in, const TableOptions& option
   }
   std::size_t without_result = 0;
   std::vector<double> values;
+  std::string first;
+  std::string second;
   do {
     if (repeats_header(table, columns)) continue;
     values.clear();
@@ -177,7 +188,8 @@ std::vector<std::string> read_pairs(std::istream& in, const TableOptions& option
     if (values.size() + 2 < columns.size()) {
       ++without_result;
     } else {
-      add(table.line(), name_in(table, columns[0]), name_in(table, columns[1]), values);
+      add(table.line(), with_plain_spaces(name_in(table, columns[0]), first),
+          with_plain_spaces(name_in(table, columns[1]), second), values);
     }
   } while (table.next_row());
   for (const std::string& note : table.notes()) notes.push_back(note);

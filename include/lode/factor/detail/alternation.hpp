@@ -14,6 +14,8 @@
 #include <cmath>
 #include <cstddef>
 #include <limits>
+#include <numeric>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -50,12 +52,35 @@ class Descent {
   double overshoot_ = 0.3;
 };
 
-/// `multiply(mode, products)` gives what a `FactorUpdate` needs. `ridge` adds to the L2 penalty and
-/// fades within a few iterations. Returns the sum of the squared errors and twice the penalties, or
-/// -1 if the run was too short to tell.
+/// The default L2 penalty for data with gaps, without which a row that is seen in few places can
+/// take any values in the rest. It is what a normal prior on the rows would give, so it falls with
+/// the share of the squares that is `unexplained`, unless there are too few entries to measure
+/// that.
+inline double ridge_for_gaps(std::span<const std::size_t> shape, std::size_t rank,
+                             std::size_t missing, double unexplained) {
+  const auto size = static_cast<double>(volume(shape));
+  const auto unknowns = static_cast<double>(rank * std::reduce(shape.begin(), shape.end()));
+  const double spent = std::min(unknowns / (size - static_cast<double>(missing)), 1.0);
+  const double noise =
+      std::clamp(unexplained / std::max(1 - spent, 0.2), std::max(0.2 * spent - 0.1, 0.0), 0.3);
+  return noise * std::min(static_cast<double>(rank * std::ranges::max(shape)) / size, 0.5);
+}
+
+/// The share of the squares that a short trial with gaps assumes to be noise.
+inline constexpr double trial_noise = 0.03;
+
+struct ShortRun {
+  Integer max_iterations = 30;
+  double tolerance = 1e-4;
+  ProgressCallback progress = {};
+};
+
+/// `multiply(mode, products)` gives what a `FactorUpdate` needs. For a few iterations, `caution`
+/// times the share of the data that the first left unexplained adds to the L2 penalty. Returns the
+/// sum of the squared errors and twice the penalties, or -1 if the run was too short to tell.
 template <Real Scalar, class Multiply>
 double alternate(std::vector<Mode<Scalar>>& modes, const TamedData<Scalar>& data, FactorRule rule,
-                 double ridge, IterationMonitor& monitor, Integer threads, Multiply multiply) {
+                 double caution, IterationMonitor& monitor, Integer threads, Multiply multiply) {
   Descent descent(std::numeric_limits<Scalar>::epsilon() * data.squares *
                       (sizeof(Scalar) == 4 ? 0.25 : 8) +
                   std::numeric_limits<double>::min());
@@ -63,6 +88,7 @@ double alternate(std::vector<Mode<Scalar>>& modes, const TamedData<Scalar>& data
   std::vector<Padded<Scalar>> spares(modes.size());
   const std::size_t product_work = data.values.entries() * (data.values.sparse() ? 2 : 1);
   double objective = -1;
+  double ridge = 0;
   // Missing entries first follow the model, as in EM, which keeps components from running wild
   // there.
   for (double imputation = 1; monitor.running();
@@ -81,8 +107,10 @@ double alternate(std::vector<Mode<Scalar>>& modes, const TamedData<Scalar>& data
       objective = std::max(data.squares + update.objective(own), 0.0);
     }
     monitor.record(descent.record(objective), ridge == 0);
+    const double unexplained = objective > 0 ? objective / data.squares : 0;
     if (ridge > 0) objective = -1;
-    ridge = ridge > 1e-3 ? ridge / 2 : 0;
+    const int done = monitor.convergence().iterations;
+    ridge = done == 1 ? caution * unexplained : ridge * (done < 8 ? 0.5 : 0);
   }
   return objective;
 }

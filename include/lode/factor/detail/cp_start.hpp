@@ -17,7 +17,7 @@ namespace lode::inline LODE_ISA::detail {
 template <Real Scalar>
 Samples<Scalar> sample_fibres(const TensorView<Scalar>& tensor, std::size_t mode, std::size_t most,
                               Random& random) {
-  const auto [before, within, after] = Split(tensor.shape(), {mode, 1});
+  const auto [before, within, after] = ModeSizes(tensor.shape(), {mode, 1});
   const Blocks strata{before * after, divide_up(before * after, most)};
   std::vector<std::size_t> starts(strata.count());
   for (std::size_t j = 0; j < starts.size(); ++j) {

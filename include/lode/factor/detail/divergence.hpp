@@ -5,6 +5,7 @@
 #include <lode/core/config.hpp>
 #include <lode/core/convergence.hpp>
 #include <lode/factor/detail/alternation.hpp>
+#include <lode/factor/detail/divergence_newton.hpp>
 #include <lode/factor/detail/divergence_pulls.hpp>
 
 #include <algorithm>
@@ -50,10 +51,12 @@ class DivergenceRows {
               Integer threads) const {
     return for_each_strip(threads, [&](Strip& strip) {
       for (const std::size_t row : strip.rows) push_on(factor[row], earlier[row], momentum, 0.75);
-      double objective = pulls_.gather(strip.rows, factor.strided().from(strip.rows[0], 0),
-                                       strip.pulls.strided(), strip.ratios, with_objective);
+      pulls_.gather(strip.rows, factor.strided().from(strip.rows[0], 0), strip.pulls.strided(),
+                    strip.ratios, with_objective ? strip.logs.data() : nullptr);
+      double objective = 0;
       for (std::size_t i = 0; i < strip.rows.size(); ++i) {
         Scalar* const x = factor[strip.rows[i]];
+        objective += strip.logs[i];
         for (std::size_t j = 0; j < rank_ && with_objective; ++j) {
           objective += x[j] * (strip.costs[i][j] + 0.5 * curvatures_[0][j] * x[j]);
         }
@@ -63,22 +66,18 @@ class DivergenceRows {
     });
   }
 
-  /// Solves each row from equal weights. Returns 0, or the divergence plus the sum of the data.
-  double solve(Padded<Scalar>& factor, bool with_divergence, Integer threads) const {
+  /// Solves each row from equal weights, and returns the divergence.
+  double solve(Padded<Scalar>& factor, Integer threads) const {
     return for_each_strip(threads, [&](Strip& strip) {
       const IndexRange rows{strip.rows[0], strip.rows.size()};
       start_equal(strip);
       for (int step = 0; !strip.rows.empty(); ++step) solving_step(strip, step, factor);
-      if (!with_divergence) return 0.0;
       begin(rows, strip);
-      double divergence = pulls_.gather(strip.rows, factor.strided().from(rows.first, 0),
-                                        strip.pulls.strided(), strip.ratios, true);
-      for (std::size_t i = 0; i < rows.size; ++i) {
-        for (std::size_t j = 0; j < rank_; ++j) {
-          divergence += factor[rows.first + i][j] * (strip.costs[i][j] - rule_.l1 * totals_[0][j]);
-        }
-      }
-      return divergence;
+      pulls_.gather(strip.rows, factor.strided().from(rows.first, 0), strip.pulls.strided(),
+                    strip.ratios, strip.logs.data());
+      double total = 0;
+      for (std::size_t i = 0; i < rows.size; ++i) total += finish(strip, i, factor[rows.first + i]);
+      return total;
     });
   }
 
@@ -89,7 +88,8 @@ class DivergenceRows {
  private:
   using Batch = simd::Batch<Scalar>;
   static constexpr Scalar least = DivergencePulls<Scalar>::least;
-  static constexpr int most_steps = 300;
+  static constexpr int most_steps = 100;
+  static constexpr double precision = 1e-3;  ///< Of a row's divergence, for each unit of its data.
 
   struct Strip {
     std::vector<std::size_t> rows;
@@ -98,6 +98,7 @@ class DivergenceRows {
     Padded<Scalar> costs;  ///< The slopes of the model's sum and of the L1 penalty.
     Padded<Scalar> x;
     Padded<Scalar> earlier;
+    std::vector<double> logs;
   };
 
   template <class Visit>
@@ -108,7 +109,8 @@ class DivergenceRows {
     parallel_for(parts.size(), choose_threads(threads, parts.size()),
                  [&](std::size_t block, std::size_t /*worker*/) {
                    const Padded<Scalar> blank(height, rank_);
-                   Strip strip{{}, pulls_.scratch(), blank, blank, blank, blank};
+                   Strip strip{{},    pulls_.scratch(),           blank, blank, blank,
+                               blank, std::vector<double>(height)};
                    for (std::size_t i = 0; i < height; ++i) set_costs({}, false, strip.costs[i]);
                    double total = 0;
                    const std::size_t end = blocks[block].end();
@@ -158,10 +160,10 @@ class DivergenceRows {
     for (std::size_t i = 0; i < strip.rows.size(); ++i) {
       push_on(strip.x[i], strip.earlier[i], std::min(step / (step + 3.0), 0.8), 0.9);
     }
-    pulls_.gather(strip.rows, strip.x.strided(), strip.pulls.strided(), strip.ratios, false);
+    pulls_.gather(strip.rows, strip.x.strided(), strip.pulls.strided(), strip.ratios);
     for (std::size_t i = strip.rows.size(); i-- > 0;) {
       const double left = multiply_in(strip.x[i], strip.pulls[i], strip.costs[i]);
-      if (left > 1e-3 && step < most_steps) continue;
+      if (left > precision && step < most_steps) continue;
       std::copy_n(strip.x[i], width, factor[strip.rows[i]]);
       drop_least(factor[strip.rows[i]], rank_);
       const std::size_t last = strip.rows.size() - 1;
@@ -171,6 +173,23 @@ class DivergenceRows {
       strip.rows[i] = strip.rows[last];
       strip.rows.pop_back();
     }
+  }
+
+  /// Returns the row's divergence, after Newton's method if it may be far above the least.
+  double finish(Strip& strip, std::size_t i, Scalar* x) const {
+    const std::span<const Scalar> values = data_->stored(strip.rows[i]);
+    const double sum = std::reduce(values.begin(), values.end(), 0.0);
+    const auto divergence = [&](double logs) {
+      for (std::size_t j = 0; j < rank_; ++j)
+        logs += x[j] * (strip.costs[i][j] - rule_.l1 * totals_[0][j]);
+      return std::max(logs - sum, 0.0);
+    };
+    std::copy_n(x, other_->width(), strip.x[i]);
+    const double left = sum * multiply_in(strip.x[i], strip.pulls[i], strip.costs[i]);
+    if (left <= 0.02 * divergence(strip.logs[i])) return divergence(strip.logs[i]);
+    return divergence(
+        DivergenceNewton<Scalar>(*data_, strip.rows[i], *other_, strip.costs[i], curvatures_[0])
+            .solve(x));
   }
 
   /// Goes on along the last step, but keeps a share of each weight: one that falls too far is slow

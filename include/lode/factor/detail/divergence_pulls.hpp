@@ -36,15 +36,13 @@ class DivergencePulls {
 
   [[nodiscard]] Padded<Scalar> scratch() const { return {strip_rows(), chunk}; }
 
-  /// Row i of `x` and of `pulls` belongs to `rows[i]`. Returns the sum of a log(a / model) if
-  /// asked.
-  double gather(std::span<const std::size_t> rows, Strided<const Scalar> x, Strided<Scalar> pulls,
-                Padded<Scalar>& ratios, bool with_logs) const {
-    Logs logs(0.0);
-    Logs* const wanted = with_logs ? &logs : nullptr;
-    data_->sparse() ? gather_sparse(rows[0], x[0], pulls[0], ratios[0], wanted)
-                    : gather_dense(rows, x, pulls, ratios, wanted);
-    return simd::sum(logs);
+  /// Row i of `x` and of `pulls` belongs to `rows[i]`. If there are `logs`, each gets its row's sum
+  /// of a log(a / model).
+  void gather(std::span<const std::size_t> rows, Strided<const Scalar> x, Strided<Scalar> pulls,
+              Padded<Scalar>& ratios, double* logs = nullptr) const {
+    if (logs != nullptr) std::fill_n(logs, rows.size(), 0);
+    data_->sparse() ? gather_sparse(rows[0], x[0], pulls[0], ratios[0], logs)
+                    : gather_dense(rows, x, pulls, ratios, logs);
   }
 
  private:
@@ -55,21 +53,24 @@ class DivergencePulls {
 
   /// Turns the model at some entries into the data over it.
   [[gnu::always_inline]] static void divide(std::span<const Scalar> values, Scalar* model,
-                                            Logs* logs) {
+                                            double* logs) {
+    Logs total(0.0);
     const std::size_t whole = values.size() / lanes * lanes;
     const auto divide_batch = [&](const Scalar* given, Scalar* own) __attribute__((always_inline)) {
       (simd::load(given) / xsimd::max(simd::load(own), Batch(least * least))).store_unaligned(own);
       for (std::size_t i = 0; logs != nullptr && i < lanes; i += Logs::size) {
         const Logs ratio = xsimd::max(simd::load_as<double>(own + i), Logs(1e-300));
-        *logs = xsimd::fma(simd::load_as<double>(given + i), simd::log(ratio), *logs);
+        total = xsimd::fma(simd::load_as<double>(given + i), simd::log(ratio), total);
       }
     };
     for (std::size_t j = 0; j < whole; j += lanes) divide_batch(&values[j], model + j);
-    if (whole == values.size()) return;
-    const auto last = [&]<std::size_t... Lane>(std::index_sequence<Lane...>) {
-      return simd::Builtin<Scalar>{(whole + Lane < values.size() ? values[whole + Lane] : 0)...};
-    }(std::make_index_sequence<lanes>{});
-    divide_batch(simd::to_array(simd::to_batch<Scalar>(last)).data(), model + whole);
+    if (whole < values.size()) {
+      const auto last = [&]<std::size_t... Lane>(std::index_sequence<Lane...>) {
+        return simd::Builtin<Scalar>{(whole + Lane < values.size() ? values[whole + Lane] : 0)...};
+      }(std::make_index_sequence<lanes>{});
+      divide_batch(simd::to_array(simd::to_batch<Scalar>(last)).data(), model + whole);
+    }
+    if (logs != nullptr) *logs += simd::sum(total);
   }
 
   /// The model at a batch of entries. Those past `last` repeat it.
@@ -93,7 +94,7 @@ class DivergencePulls {
   }
 
   void gather_sparse(std::size_t row, const Scalar* x, Scalar* pulls, Scalar* ratios,
-                     Logs* logs) const {
+                     double* logs) const {
     const std::span<const Scalar> values = data_->stored(row);
     const Strided<const Scalar> other = other_->strided();
     if (values.empty()) std::fill_n(pulls, other.stride, 0);
@@ -111,7 +112,7 @@ class DivergencePulls {
   }
 
   void gather_dense(std::span<const std::size_t> rows, Strided<const Scalar> x,
-                    Strided<Scalar> pulls, Padded<Scalar>& ratios, Logs* logs) const {
+                    Strided<Scalar> pulls, Padded<Scalar>& ratios, double* logs) const {
     const std::size_t rank = other_->columns();
     for (std::size_t first = 0; first < data_->columns; first += chunk) {
       const std::size_t size = std::min(chunk, data_->columns - first);
@@ -122,7 +123,7 @@ class DivergencePulls {
         for (std::size_t byte = 0; byte < size * sizeof(Scalar); byte += cache_line) {
           simd::prefetch(values, chunk * sizeof(Scalar) + byte);
         }
-        divide({values, size}, ratios[i], logs);
+        divide({values, size}, ratios[i], logs == nullptr ? nullptr : logs + i);
       }
       multiply_thin<Scalar>(ratios.strided(), other_->strided().from(first, 0), pulls,
                             {rows.size(), size, rank}, first == 0 ? Store::assign : Store::add);

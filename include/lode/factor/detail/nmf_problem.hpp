@@ -34,12 +34,27 @@ class NmfProblem {
   [[nodiscard]] double scale() const { return tamed_.scale * extra_scale_; }
   [[nodiscard]] double mean() const { return tamed_.mean() * extra_scale_; }
   [[nodiscard]] bool is_divergence() const { return divergence_; }
+  [[nodiscard]] bool has_gaps() const { return !tamed_.missing.empty(); }
   DataProducts<Scalar>& products() { return products_; }
 
   /// The penalties in the data's own units, from those of the options.
   [[nodiscard]] FactorRule rule_for(double l1, double l2) const {
     if (!divergence_) return {true, l1 * tamed_.mean() / tamed_.scale, l2};
     return {true, l1, tamed_.sum > 0 ? l2 * tamed_.sum / tamed_.squares * tamed_.scale : 0};
+  }
+
+  /// 0, or with missing entries what a short trial shows to suit their noise.
+  double default_l2(const FactorPair<Scalar>& start) {
+    if (tamed_.missing.empty()) return 0;
+    require_some_observed(tamed_);
+    const auto ridge = [&](double noise) {
+      return ridge_for_gaps(shape(), start[0].columns(), tamed_.missing.size(), noise);
+    };
+    const FactorRule rule = rule_for(0, ridge(trial_noise));
+    const ShortRun options;
+    IterationMonitor monitor(options);
+    const Padded<Scalar> parts = fit(start, rule, monitor);
+    return ridge(std::pow(relative_error_of(weights_for(parts, rule).first, parts), 2));
   }
 
   /// Returns H transposed, with columns of length 1 or 0.
@@ -49,7 +64,7 @@ class NmfProblem {
     if (divergence_) {
       minimise_divergence(modes, products_, tamed_.sum * extra_scale_, rule, monitor);
     } else {
-      alternate(modes, tamed_, rule, /*ridge=*/0, monitor, products_.threads(),
+      alternate(modes, tamed_, rule, /*caution=*/0, monitor, products_.threads(),
                 [&](std::size_t mode, Padded<Scalar>& product) {
                   products_.multiply(modes[1 - mode].factor, mode == 1, product);
                 });
@@ -58,16 +73,15 @@ class NmfProblem {
     return std::move(modes[1].factor);
   }
 
-  /// The best W for this H transposed, and its divergence if that is the loss and is wanted.
-  std::pair<Padded<Scalar>, double> weights_for(const Padded<Scalar>& parts, FactorRule rule,
-                                                bool with_divergence = false) {
+  /// The best W for this H transposed, and its divergence if that is the loss.
+  std::pair<Padded<Scalar>, double> weights_for(const Padded<Scalar>& parts, FactorRule rule) {
     Padded<Scalar> weights(tamed_.values.count, parts.columns());
     rule = scaled(rule);
     if (divergence_) {
       const Gaps gaps = gaps_of(0);
-      const double objective = DivergenceRows<Scalar>(products_.data(), gaps, parts, rule)
-                                   .solve(weights, with_divergence, products_.threads());
-      return {std::move(weights), std::max(objective - tamed_.sum * extra_scale_, 0.0) / scale()};
+      const double divergence = DivergenceRows<Scalar>(products_.data(), gaps, parts, rule)
+                                    .solve(weights, products_.threads());
+      return {std::move(weights), divergence / scale()};
     }
     const std::vector<Mode<Scalar>> modes = modes_of({weights, parts}, rule);
     Padded<Scalar> product;
@@ -111,9 +125,11 @@ class NmfProblem {
                        : FactorRule{true, std::min(rule.l1 * scale(), 1e30), rule.l2};
   }
 
-  [[nodiscard]] Gaps gaps_of(std::size_t mode) const {
-    return {std::array{tamed_.values.count, tamed_.values.columns}, mode, tamed_.missing};
+  [[nodiscard]] std::array<std::size_t, 2> shape() const {
+    return {tamed_.values.count, tamed_.values.columns};
   }
+
+  [[nodiscard]] Gaps gaps_of(std::size_t mode) const { return {shape(), mode, tamed_.missing}; }
 
   [[nodiscard]] std::vector<Mode<Scalar>> modes_of(FactorPair<Scalar> pair, FactorRule rule) const {
     std::vector<Mode<Scalar>> modes;

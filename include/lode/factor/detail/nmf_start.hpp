@@ -10,6 +10,7 @@
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <numeric>
 #include <vector>
 
 namespace lode::inline LODE_ISA::detail {
@@ -32,9 +33,13 @@ void randomise_components(FactorPair<Scalar>& pair, std::size_t first, double me
   }
 }
 
-/// Returns how many components it has set: fewer than all if the data's rank is lower.
+struct SvdStart {
+  std::size_t components = 0;  ///< Fewer than all if the data's rank is lower.
+  double squares = 0;          ///< Of their singular values.
+};
+
 template <Real Scalar>
-std::size_t set_nndsvd(FactorPair<Scalar>& pair, DataProducts<Scalar>& data, Seed seed) {
+SvdStart set_nndsvd(FactorPair<Scalar>& pair, DataProducts<Scalar>& data, Seed seed) {
   const BlockOperator matrix = operator_of(data);
   const std::size_t rank = std::min(pair[0].columns(), matrix.short_side());
   const Triples svd = singular_triples(matrix, {.rank = rank,
@@ -70,7 +75,8 @@ std::size_t set_nndsvd(FactorPair<Scalar>& pair, DataProducts<Scalar>& data, See
       }
     }
   }
-  return usable;
+  return {usable,
+          std::inner_product(svd.values.begin(), svd.values.end(), svd.values.begin(), 0.0)};
 }
 
 /// Multiplicative updates cannot move a zero, so each entry gets a share of its row's mean.

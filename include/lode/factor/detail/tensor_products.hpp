@@ -15,8 +15,8 @@
 namespace lode::inline LODE_ISA::detail {
 
 /// A tensor's sizes before, within and after some neighbouring modes.
-struct Split {
-  Split(std::span<const std::size_t> shape, IndexRange modes)
+struct ModeSizes {
+  ModeSizes(std::span<const std::size_t> shape, IndexRange modes)
       : before(volume(shape.first(modes.first))),
         within(volume(shape.subspan(modes.first, modes.size))),
         after(volume(shape.subspan(modes.end()))) {}
@@ -29,7 +29,7 @@ struct Split {
 /// The first `modes` modes count the rows.
 template <Real Scalar>
 Samples<Scalar> as_rows(const TensorView<Scalar>& tensor, std::size_t modes) {
-  const Split sizes(tensor.shape(), {0, modes});
+  const ModeSizes sizes(tensor.shape(), {0, modes});
   return {{tensor.data(), sizes.within, sizes.after, sizes.after}};
 }
 
@@ -43,7 +43,7 @@ TamedData<Scalar> tamed_tensor(const TensorView<Scalar>& tensor, bool may_miss, 
 template <Real Scalar>
 void contract(const TensorView<Scalar>& tensor, IndexRange modes, const Padded<Scalar>& thin,
               Padded<Scalar>& result, Integer threads) {
-  const auto [before, within, after] = Split(tensor.shape(), modes);
+  const auto [before, within, after] = ModeSizes(tensor.shape(), modes);
   const Stack<Scalar> stack =
       after == 1 ? Stack<Scalar>{{tensor.data(), within}, before}
                  : Stack<Scalar>{{tensor.data(), 1, after}, after, before, within * after};
@@ -59,7 +59,7 @@ Tensor<Scalar> combine_mode(const TensorView<Scalar>& tensor, std::size_t mode,
   Tensor<Scalar> result(shape);
   Padded<Scalar> rows;
   contract(tensor, {mode, 1}, thin, rows, threads);
-  const auto [before, within, after] = Split(shape, {mode, 1});
+  const auto [before, within, after] = ModeSizes(shape, {mode, 1});
   for (std::size_t layer = 0; layer < before; ++layer) {
     Scalar* const to = result.data() + layer * within * after;
     for (std::size_t first = 0; first < after; first += 32) {

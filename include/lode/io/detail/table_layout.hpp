@@ -12,6 +12,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <ranges>
 #include <set>
 #include <span>
 #include <string>
@@ -278,7 +279,36 @@ class TableLayout {
     return values.size() < 2 ? std::vector<double>() : values;
   }
 
-  /// Headers such as 0,1,2 (from pandas) or country,1990,2000 look like data.
+  /// The sizes of a record's plain numbers.
+  static std::vector<double> magnitudes(const auto& record) {
+    std::vector<double> values;
+    for (std::string cell : record.cells) {
+      std::ranges::replace(cell, ',', '.');
+      if (const auto value = parse_standard(trimmed(cell))) values.push_back(std::abs(*value));
+    }
+    return values;
+  }
+
+  /// Whether the first row runs one way, far beyond the rows under it, as wavelengths do.
+  [[nodiscard]] bool starts_with_axis() const {
+    const std::vector<double> first = magnitudes(rows_[0]);
+    const auto has_step = [&](auto way) {
+      return std::ranges::adjacent_find(first, way) != first.end();
+    };
+    if (rows_.size() < 6 || first.size() < 4 ||
+        (has_step(std::less_equal{}) && has_step(std::greater_equal{}))) {
+      return false;
+    }
+    return std::ranges::all_of(rows_ | std::views::drop(1), [&](const auto& row) {
+      const std::vector<double> own = magnitudes(row);
+      return own.size() <= first.size() + 1 &&
+             std::ranges::all_of(
+                 std::views::zip(own | std::views::reverse, first | std::views::reverse),
+                 [](const auto& pair) { return 3 * std::get<0>(pair) < std::get<1>(pair); });
+    });
+  }
+
+  /// Headers such as 0,1,2 (from pandas), country,1990,2000 or 400,410,420 look like data.
   void refuse_numbered_header() const {
     const auto are_years = [](const std::vector<double>& values) {
       return !values.empty() && std::ranges::min(values) >= 1800 &&
@@ -288,6 +318,10 @@ class TableLayout {
       return cell.find_first_of(".,") != std::string::npos;
     };
     if (rows_.size() < 3) return;
+    if (starts_with_axis()) {
+      fail("line ", rows_[0].line,
+           " has numbers in order that may be headings; say whether it is a header");
+    }
     const std::vector<double> first = whole_numbers(rows_[0]);
     if (first.empty()) return;
     const bool years = are_years(first) && !are_years(whole_numbers(rows_[1])) &&

@@ -70,7 +70,8 @@ inline Triples singular_triples(const BlockOperator& a, const SvdOptions& option
   auto [pairs, convergence] = short_side_pairs(a, options);
   Triples found{{}, std::move(pairs.values), std::move(pairs.vectors), convergence};
   for (double& value : found.values) value = std::sqrt(std::max(value, 0.0));
-  if (left_wanted || a.is_wide()) {
+  // Squaring leaves small values few digits, and the product gives those back.
+  if (left_wanted || a.is_wide() || found.values.back() < 1e-3 * found.values.front()) {
     found.left = a.times(found.right, a.is_wide());
     const Padded<double> gram = gram_of(found.left, options.threads);
     for (std::size_t j = 0; j < gram.rows(); ++j) {

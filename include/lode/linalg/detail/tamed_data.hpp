@@ -139,7 +139,7 @@ class TamedData {
         if (!is_usable(value) || (rules.non_negative && value < 0)) {
           fail("data", position_in(rules.shape.empty() ? matrix_shape : rules.shape, place), " is ",
                value, "; expected a number from ", rules.non_negative ? 0 : -largest_value, " to ",
-               largest_value);
+               largest_value, is_nan(value) ? ", since this method takes no missing entries" : "");
         }
         largest = std::max<double>(largest, std::abs(value));
       });
@@ -147,6 +147,12 @@ class TamedData {
     return largest;
   }
 };
+
+template <Real Scalar>
+void require_some_observed(const TamedData<Scalar>& data) {
+  if (static_cast<double>(data.missing.size()) == data.size())
+    fail("every entry is NaN; expected some numbers");
+}
 
 /// A result in the data's own units, which `Scalar` must be able to hold.
 template <Real Scalar>
