@@ -27,6 +27,9 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
     target_compile_options(lode_strict INTERFACE -Wno-error=maybe-uninitialized
       -Wno-error=array-bounds -Wno-error=stringop-overflow -Wno-error=stringop-overread)
   endif()
+else()
+  # Catch2 and Google Benchmark use __COUNTER__.
+  target_compile_options(lode_strict INTERFACE -Wno-c2y-extensions)
 endif()
 
 lode_header_library(lode_json PACKAGE nlohmann_json OLDEST 3.11

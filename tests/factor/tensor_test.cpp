@@ -241,6 +241,12 @@ TEST_CASE("CP finds the three amino acids, and fits the IL-2 responses around th
   CHECK(lode::core_consistency(amino, lode::fit_cp(amino, {.rank = 5, .max_iterations = 200})) <
         50);
 
+  lode::Random random(1);
+  std::vector<bool> observed(amino.size());
+  for (auto&& flag : observed) flag = random.uniform() < 0.1;
+  CHECK(observed_error(
+            amino, lode::fit_cp(lode::masked(amino, observed), {.rank = 3}).reconstruct()) < 0.04);
+
   // TensorLy's masked parafac reaches 0.2364.
   const Tensor responses = lode::read_npy_tensor(test::data_path("tensors/il2_response.npy"));
   const auto cp = lode::fit_cp(responses, {.rank = 3});

@@ -11,6 +11,7 @@
 #include <lode/factor/detail/cp_start.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -46,6 +47,8 @@ namespace detail {
 template <Real Scalar>
 class CpProblem {
  public:
+  using Factors = std::vector<Padded<Scalar>>;
+
   CpProblem(const TensorView<Scalar>& given, const CpOptions& options)
       : options_(&options),
         tamed_(tamed_tensor(given, /*may_miss=*/true, options.threads)),
@@ -55,35 +58,48 @@ class CpProblem {
 
   [[nodiscard]] double scale() const { return tamed_.scale; }
 
-  [[nodiscard]] std::vector<Padded<Scalar>> start(std::size_t run) const {
-    return cp_start(data_,
-                    {checked("rank", options_->rank, 1, highest_rank),
-                     run == 0 && options_->start == CpStart::svd, options_->non_negative,
-                     std::sqrt(tamed_.squares)},
-                    Random(options_->seed, run), options_->threads);
+  /// Zeros in the gaps mislead an SVD, so with gaps the first run takes the best of three trials.
+  [[nodiscard]] Factors start(std::size_t run) const {
+    const auto draw = [&](bool from_svd, bool positive, std::size_t stream) {
+      return cp_start(data_,
+                      {checked("rank", options_->rank, 1, highest_rank), from_svd,
+                       positive || options_->non_negative, std::sqrt(tamed_.squares)},
+                      Random(options_->seed, stream), options_->threads);
+    };
+    const bool from_svd = run == 0 && options_->start == CpStart::svd;
+    if (!from_svd || tamed_.missing.empty()) return draw(from_svd, false, run);
+    std::array starts{draw(true, false, 0), draw(false, true, ~std::size_t{0}),
+                      draw(false, false, 0)};
+    std::array<double, 3> errors{};
+    std::ranges::transform(starts, errors.begin(),
+                           [&](const Factors& each) { return trial_error(each); });
+    return std::move(starts.begin()[std::ranges::min_element(errors) - errors.begin()]);
   }
 
   /// The first run chooses the default penalty, and the rest keep it.
-  Scored<Cp<Scalar>> fit(std::vector<Padded<Scalar>> factors, std::size_t run, bool own_start) {
-    if (run == 0)
-      l2_ = options_->l2 ? checked_non_negative("l2", *options_->l2) : default_l2(factors);
+  Scored<Cp<Scalar>> fit(Factors factors, std::size_t run, bool own_start) {
+    if (options_->l2) {
+      l2_ = checked_non_negative("l2", *options_->l2);
+    } else if (run == 0 && !tamed_.missing.empty()) {
+      l2_ = ridge(factors, std::pow(trial_error(factors), 2));
+    }
     return fit(std::move(factors), l2_, IterationMonitor(*options_, static_cast<int>(run)),
                own_start);
   }
 
  private:
-  [[nodiscard]] double default_l2(const std::vector<Padded<Scalar>>& start) const {
-    if (tamed_.missing.empty()) return 0;
-    const auto ridge = [&](double noise) {
-      return ridge_for_gaps(data_.shape(), start[0].columns(), tamed_.missing.size(), noise);
-    };
-    const ShortRun options;
-    return ridge(std::pow(
-        fit(start, ridge(trial_noise), IterationMonitor(options), false).model.relative_error, 2));
+  [[nodiscard]] double ridge(const Factors& factors, double noise) const {
+    return ridge_for_gaps(data_.shape(), factors[0].columns(), tamed_.missing.size(), noise);
   }
 
-  [[nodiscard]] Scored<Cp<Scalar>> fit(std::vector<Padded<Scalar>> factors, double l2,
-                                       IterationMonitor monitor, bool own_start) const {
+  [[nodiscard]] double trial_error(const Factors& factors) const {
+    const ShortRun options;
+    return fit(factors, ridge(factors, trial_noise), IterationMonitor(options), true)
+        .model.relative_error;
+  }
+
+  [[nodiscard]] Scored<Cp<Scalar>> fit(Factors factors, double l2, IterationMonitor monitor,
+                                       bool own_start) const {
     const Integer threads = options_->threads;
     const FactorRule rule{options_->non_negative, 0, l2};
     std::vector<Mode<Scalar>> modes;
@@ -111,13 +127,13 @@ class CpProblem {
     return {std::move(cp), -std::max(objective, error)};
   }
 
-  [[nodiscard]] double squared_error(const std::vector<Padded<Scalar>>& factors) const {
+  [[nodiscard]] double squared_error(const Factors& factors) const {
     const CpHalves<Scalar> halves(factors);
     return dense_squared_error<Scalar>(as_rows(data_, halves.modes), tamed_.missing, halves.left,
                                        halves.right, options_->threads);
   }
 
-  [[nodiscard]] Cp<Scalar> standardised(std::vector<Padded<Scalar>>& factors, bool sort) const {
+  [[nodiscard]] Cp<Scalar> standardised(Factors& factors, bool sort) const {
     const std::size_t rank = factors[0].columns();
     std::vector<double> weights(rank, 1);
     for (Padded<Scalar>& factor : factors) {
