@@ -28,7 +28,7 @@ bool topics() {
       lode::fit_text_features(documents, {.tf_idf = false, .leave_out = lode::is_stop_word});
   const lode::SparseRows<float> counts = words.transform(documents);
   const lode::TopicModel model = lode::fit_topics(counts, {.topics = 2});
-  for (const std::size_t word : model.top_words(0)) std::cout << words.terms()[word] << ' ';
+  for (const int word : model.top_words(0)) std::cout << words.terms().begin()[word] << ' ';
   const lode::Matrix<double> mixture = model.transform(words.transform("Do cats purr?"));
   const std::vector<double> coherence = lode::topic_coherence(model, counts);
 

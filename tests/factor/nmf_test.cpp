@@ -155,7 +155,7 @@ TEST_CASE("N3: empty rows and columns get zeros, bad entries are named, and spar
   data.row(7).setConstant(test::gap);
   lode::SparseRows<float> huge(200'000, 200'000);
   huge.reserve(Eigen::VectorXi::Ones(huge.rows()));
-  for (int i = 0; i < 1000; ++i) huge.insert(i * 199, i % 2 * 199'999) = 2;
+  for (Eigen::Index i = 0; i < 1000; ++i) huge.insert(i * 199, i % 2 * 199'999) = 2;
   for (const NmfLoss loss : both_losses) {
     const auto nmf = lode::fit_nmf(data, {.rank = 3, .loss = loss});
     CHECK(nmf.w.row(3).norm() + nmf.w.row(7).norm() + nmf.h.col(5).norm() == 0);

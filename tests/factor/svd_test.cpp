@@ -11,7 +11,7 @@ using test::product;
 using test::Table;
 
 Table orthonormal_columns(Eigen::Index rows, Eigen::Index columns, lode::Random& random) {
-  Table all = test::normal_table(columns, rows, random);
+  Table all = test::normal_table(rows, columns, random).transpose();
   for (Eigen::Index j = 0; j < columns; ++j) {
     for (Eigen::Index l = 0; l < 2 * j; ++l)
       all.row(j) -= all.row(j).dot(all.row(l % j)) * all.row(l % j);

@@ -8,8 +8,8 @@ void write_svg(const PanelPlot& plot, std::ostream& out) {
   constexpr double pitch = 17;
   const std::size_t across = std::clamp<std::size_t>(plot.panels.size(), 3, 5);
   const auto place = [&](std::size_t panel) {
-    const auto [down, right] = std::div(static_cast<long>(panel), static_cast<long>(across));
-    return std::pair(static_cast<double>(right), static_cast<double>(down));
+    const auto [line, column] = std::div(static_cast<long>(panel), static_cast<long>(across));
+    return std::pair(static_cast<double>(column), static_cast<double>(line));
   };
   std::size_t most_bars = 0;
   for (const PanelPlot::Panel& panel : plot.panels)

@@ -110,18 +110,17 @@ void MatrixFile::match(const std::vector<std::string>& wanted) {
 void MatrixFile::refuse_negative() const {
   const auto refuse = [&](std::size_t row, std::size_t column, double value) {
     for (const std::size_t dropped : dropped_rows_) row += dropped <= row ? 1 : 0;
-    lode::detail::fail("row ", row + 1, " has ", value, " in ",
+    lode::detail::fail(source, ": row ", row + 1, " has ", value, " in ",
                        lode::detail::excerpt(columns.at(column)),
                        "; expected 0 or more. lode-factor svd takes any sign");
   };
-  with_values([&](const auto& values) {
-    const auto all = lode::detail::samples_of<double>(values, 1);
-    for (std::size_t row = 0; row < all.count && all.columns == columns.size(); ++row) {
-      all.for_each_entry(row, [&](std::size_t column, double value) {
-        if (value < 0) refuse(row, column, value);
-      });
-    }
-  });
+  const auto all =
+      with_values([](const auto& values) { return lode::detail::samples_of<double>(values, 1); });
+  for (std::size_t row = 0; row < all.count && all.columns == columns.size(); ++row) {
+    all.for_each_entry(row, [&](std::size_t column, double value) {
+      if (value < 0) refuse(row, column, value);
+    });
+  }
 }
 
 std::vector<std::string> MatrixFile::summaries(const lode::Matrix<double>& components) const {

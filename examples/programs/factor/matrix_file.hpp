@@ -29,7 +29,7 @@ class MatrixFile {
 
   /// Calls `work(matrix)`, and names the file in any error.
   template <class Work>
-  auto with_values(const Work& work) const {
+  [[nodiscard]] auto with_values(const Work& work) const {
     return lode::detail::naming_source(source, [&] { return std::visit(work, values_); });
   }
 

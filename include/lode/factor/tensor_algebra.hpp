@@ -57,7 +57,7 @@ Tensor<typename Dense::Scalar> fold(const Dense& unfolding, Integer mode, const 
     fail("the unfolding is ", unfolding.rows(), " x ", unfolding.cols(), "; expected ",
          sizes.within, " x ", sizes.before * sizes.after);
   }
-  const Matrix<Scalar> rows = unfolding;
+  const Matrix<Scalar>& rows = unfolding;
   for_each_unfolded_run(sizes, [&](std::size_t to, std::size_t from, std::size_t length) {
     std::copy_n(rows.data() + from, length, tensor.data() + to);
   });

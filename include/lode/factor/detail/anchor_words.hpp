@@ -150,8 +150,8 @@ class AnchorWords {
     std::vector<std::size_t> sorted = documents;
     std::ranges::sort(sorted, std::greater{});
     if (least == 0) {
-      least = std::min(std::min<std::size_t>(counts_->data().count / (3 * topics_), 100),
-                       sorted[std::min(10 * topics_, words_) - 1]);
+      least = std::min({counts_->data().count / (3 * topics_), std::size_t{100},
+                        sorted[std::min(10 * topics_, words_) - 1]});
     }
     least = std::max<std::size_t>(least, 1);
     if (sorted[topics_ - 1] < least) {

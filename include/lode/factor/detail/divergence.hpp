@@ -102,7 +102,7 @@ class DivergenceRows {
   };
 
   template <class Visit>
-  double for_each_strip(Integer threads, const Visit& visit) const {
+  [[nodiscard]] double for_each_strip(Integer threads, const Visit& visit) const {
     const std::size_t height = pulls_.strip_rows();
     const Blocks blocks{data_->count, round_up(entry_blocks(*data_).block_size, height)};
     std::vector<double> parts(blocks.count());

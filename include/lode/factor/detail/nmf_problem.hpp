@@ -90,14 +90,13 @@ class NmfProblem {
     return {std::move(weights), 0};
   }
 
-  [[nodiscard]] double relative_error_of(Padded<Scalar> weights,
-                                         const Padded<Scalar>& parts) const {
-    weights.matrix() *= static_cast<Scalar>(1 / extra_scale_);
+  [[nodiscard]] double relative_error_of(Padded<Scalar> w, const Padded<Scalar>& h) const {
+    w.matrix() *= static_cast<Scalar>(1 / extra_scale_);
     const Integer threads = products_.threads();
     return relative_error(
         tamed_.values.sparse()
-            ? sparse_squared_error(tamed_, weights, parts, threads)
-            : dense_squared_error<Scalar>(tamed_.values, tamed_.missing, weights, parts, threads),
+            ? sparse_squared_error(tamed_, w, h, threads)
+            : dense_squared_error<Scalar>(tamed_.values, tamed_.missing, w, h, threads),
         tamed_.squares);
   }
 
