@@ -46,7 +46,8 @@ TEST_CASE("nmf fits around empty cells, and a saved model finds its columns") {
   const test::Shell shell;
   shell.write("t.csv", two_parts);
   const auto fitted = shell.json_of(
-      "lode-factor nmf t.csv -k 2 --names name -o w.csv --components h.csv --save m.lode --plot "
+      "lode-factor nmf t.csv -k 2 --l2 0 --names name -o w.csv --components h.csv --save m.lode "
+      "--plot "
       "p.svg");
   CHECK(fitted["relative_error"].get<double>() < 1e-4);
   CHECK_THAT(fitted["components"][0]["largest"].get<std::string>(), contains("c 0.95, d 0.32"));

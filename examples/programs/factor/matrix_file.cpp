@@ -90,11 +90,14 @@ void MatrixFile::match(const std::vector<std::string>& wanted) {
   };
   if (columns != wanted && !is_numbered(columns) && !is_numbered(wanted)) {
     const lode::Matrix<double>& given = std::get<0>(values_);
-    std::vector<std::optional<std::string>> unused(std::from_range,
-                                                   columns | std::views::transform(category_of));
+    std::vector<std::optional<std::string>> unused(std::from_range, columns);
     lode::Matrix<double> chosen(given.rows(), std::ssize(wanted));
     for (const auto& [j, name] : std::views::enumerate(wanted)) {
-      const auto found = std::ranges::find(unused, category_of(name));
+      auto found = std::ranges::find(unused, name);
+      if (found == unused.end()) {
+        found = std::ranges::find_if(
+            unused, [&](const auto& own) { return own && lode::detail::is_one_of(*own, {name}); });
+      }
       if (found == unused.end()) {
         lode::detail::fail(source, ": there is no column ", lode::detail::excerpt(name),
                            ", which the model needs");

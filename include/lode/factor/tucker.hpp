@@ -126,7 +126,8 @@ class TuckerFit {
         mode == 0 ? as_rows(tensor, 1) : Samples<Scalar>::owning(unfold(tensor, mode));
     Padded<double> basis = leading_basis(rows, static_cast<std::size_t>(options_->ranks[mode]),
                                          {.seed = options_->seed, .threads = options_->threads});
-    for (auto column : basis.matrix().colwise()) column *= leading_sign(column);
+    auto vectors = basis.matrix();
+    for (auto column : vectors.colwise()) column *= leading_sign(column);
     factors_[mode] = converted<Scalar>(basis);
   }
 

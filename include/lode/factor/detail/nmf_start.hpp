@@ -82,8 +82,9 @@ SvdStart set_nndsvd(FactorPair<Scalar>& pair, DataProducts<Scalar>& data, Seed s
 /// Multiplicative updates cannot move a zero, so each entry gets a share of its row's mean.
 template <Real Scalar>
 void lift_zeros(Padded<Scalar>& factor, double share) {
-  const double overall = factor.matrix().template cast<double>().mean();
-  for (auto row : factor.matrix().rowwise()) {
+  auto entries = factor.matrix();
+  const double overall = entries.template cast<double>().mean();
+  for (auto row : entries.rowwise()) {
     const double mean = row.template cast<double>().mean();
     const double fallback = overall > 0 ? overall : 1;
     row = row.cwiseMax(static_cast<Scalar>(share * (mean > 0 ? mean : fallback)));
