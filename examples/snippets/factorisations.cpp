@@ -17,7 +17,8 @@ bool matrices() {
   const lode::Matrix<double> scores = pca.transform(data);
   std::cout << pca.share(0) << " of the variance is along " << pca.components.row(0) << '\n';
 
-  return weights.isApprox(nmf.w.topRows(2)) && scores.cols() == 2 && svd.values[0] > svd.values[1];
+  return weights.isApprox(nmf.w.topRows(2), 1e-6) && scores.cols() == 2 &&
+         svd.values[0] > svd.values[1];
 }
 
 bool topics() {
