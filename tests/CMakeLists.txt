@@ -23,9 +23,6 @@ function(lode_test_family family)
   add_test(NAME ${family} COMMAND test-${family} "~[data]")
   # LLVM's OpenMP runtime leaks when a cached team changes size, which LeakSanitizer would report.
   set_tests_properties(${family} PROPERTIES LABELS ${arg_LABEL} ENVIRONMENT KMP_HOT_TEAMS_MAX_LEVEL=0)
-  if(arg_LABEL STREQUAL kernels)
-    add_dependencies(kernel-tests test-${family})
-  endif()
   if(arg_WITH_DATA)
     add_test(NAME ${family}.data COMMAND sh -c [[test -d "$0" || exit 77; exec "$1" "[data]"]]
              ${LODE_DATA_DIR} $<TARGET_FILE:test-${family}>)
@@ -33,7 +30,6 @@ function(lode_test_family family)
   endif()
 endfunction()
 
-add_custom_target(kernel-tests)
 lode_test_family(core LABEL kernels)
 lode_test_family(linalg LABEL kernels)
 lode_test_family(sketch LABEL kernels WITH_DATA)
