@@ -27,20 +27,9 @@ foreach(family IN LISTS families)
   endif()
 endforeach()
 
-# These describe and merge a dozen kinds of sketch, and have no inner loop of their own.
-set_source_files_properties(programs/sketch/describe.cpp programs/sketch/saved.cpp PROPERTIES COMPILE_OPTIONS -O1)
-
 add_executable(make-points make_points.cpp)
 target_link_libraries(make-points PRIVATE lode_strict)
 
 if(LODE_BUILD_TESTS)
-  file(GLOB snippets CONFIGURE_DEPENDS snippets/*.cpp)
-  list(FILTER snippets EXCLUDE REGEX ranks.cpp) # tests/ runs that one under MPI.
-  foreach(snippet IN LISTS snippets)
-    get_filename_component(name ${snippet} NAME_WE)
-    add_executable(snippet-${name} ${snippet})
-    target_link_libraries(snippet-${name} PRIVATE lode_strict)
-    target_compile_options(snippet-${name} PRIVATE -O0)
-    add_test(NAME snippet.${name} COMMAND snippet-${name})
-  endforeach()
+  add_subdirectory(snippets)
 endif()

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds the programs one family at a time in the given build folder, and shows each at work.
+# Builds the programs in the given build folder, and shows each at work.
 set -euo pipefail
 source_dir=$(cd "$(dirname "$0")/.." && pwd)
 build_dir=$(cd "$1" && pwd)
@@ -7,10 +7,12 @@ PATH=$build_dir/bin:$PATH
 mkdir -p "$build_dir/demo"
 cd "$build_dir/demo"
 
-family() {
-  printf '\n== %s (compiling %s)\n' "$1" "$2"
-  cmake --build "$build_dir" --target "${@:2}" >build.log || { cat build.log && exit 1; }
+compile() {
+  printf '\nCompiling %s\n' "$*"
+  cmake --build "$build_dir" --target "$@" >build.log || { cat build.log && exit 1; }
 }
+
+family() { printf '\n== %s\n' "$1"; }
 
 show() {
   printf '\n$ %s\n' "$*"
@@ -19,7 +21,8 @@ show() {
 
 words_of() { find "$1" -name "$2" -exec cat {} + | tr -cs 'A-Za-z' '\n'; }
 
-family "Clustering" lode-cluster make-points
+compile lode-cluster lode-sketch make-points
+family "Clustering"
 make-points >points.csv
 show lode-cluster kmeans points.csv -k 12 --output labels.csv --plot kmeans.svg
 show lode-cluster mixture points.csv -k 12 --plot mixture.svg
@@ -29,7 +32,7 @@ awk 'BEGIN { srand(1); print "x,y,arm"; for (i = 0; i < 3000; i++) { arm = i % 3
 show lode-cluster spectral arms.csv -k 3 --compare arm --plot spectral.svg
 show lode-cluster embed arms.csv --neighbors 150 --color arm --plot embedding.svg
 
-family "Sketches" lode-sketch
+family "Sketches"
 words_of "$source_dir/docs" '*.md' >manual-words.txt
 words_of "$source_dir/include" '*.hpp' >code-words.txt
 seq 10000000 >ten-million.txt
@@ -55,7 +58,8 @@ for percent in 0 1 5; do
 done
 show lode-sketch genomes mutated-{0,1,5}-percent.fasta
 
-family "Graphs" lode-graph
+compile lode-{graph,learn,infer,factor,wavelet,topology}
+family "Graphs"
 show lode-graph generate preferential -n 1000000 --degree 10 --output web.lode
 show lode-graph stats web.lode --plot degrees.svg
 rm web.lode
@@ -66,7 +70,7 @@ printf '%s\n' home,away,home_score,away_score Rock,Scissors,3,0 Scissors,Paper,2
 show lode-graph rank matches.csv
 show lode-graph threshold --plot thresholds.svg
 
-family "Learning" lode-learn
+family "Learning"
 awk 'BEGIN { srand(1); print "x,y,arm"; for (i = 0; i < 3000; i++) { arm = i % 3; t = 0.5 + 5 * rand(); a = t + 2.094 * arm
   printf "%.3f,%.3f,%s\n", t * cos(a) + rand(), t * sin(a) + rand(), substr("ABC", arm + 1, 1) } }' >spiral.csv
 show lode-learn train spiral.csv --holdout 0.2 -C 10 --save spiral.lode --plot boundary.svg
@@ -75,7 +79,7 @@ show lode-learn predict spiral.lode new.csv
 { cat "$source_dir"/docs/*.md | sed 's/^/manual\t/' && cat "$source_dir"/include/lode/core/*.hpp | sed 's/^/code\t/'; } | awk 'NF > 4' >lines.tsv
 show lode-learn train lines.tsv --holdout 0.2 --curve curve.svg
 
-family "Graphical models" lode-infer
+family "Graphical models"
 awk 'BEGIN { srand(1); print "pulse"; for (i = 0; i < 600; i++) { if (rand() < 0.03) state = int(3 * rand())
   print int(50 + 22 * state + 14 * (rand() + rand())) } }' >pulse.csv
 show lode-infer hmm train pulse.csv -k 3 --plot states.svg
@@ -88,7 +92,7 @@ awk 'BEGIN { print "P2 200 200 255"; for (i = -100; i < 100; i++) for (j = -100;
   print 60 + 70 * (int(sqrt(i * i + j * j) / 25) % 3) }' >rings.pgm
 show lode-infer restore rings.pgm --add-noise 40 --smoothness 45 --plot restored.svg
 
-family "Factorisations" lode-factor
+family "Factorisations"
 show lode-factor topics "$source_dir/include" -k 6 --words 8 --plot topics.svg
 awk 'BEGIN { srand(1); for (i = 0; i < 50; i++) { a = rand() ^ 3; b = rand() ^ 3; c = rand() ^ 3
   for (x = 1; x <= 80; x++) printf "%.4f%s", a / (1 + (x - 20) ^ 2 / 30) + b / (1 + (x - 35) ^ 2 / 60) + c / (1 + (x - 60) ^ 2 / 20),
@@ -99,7 +103,7 @@ awk 'BEGIN { srand(1); print "user,film,stars"; for (u = 0; u < 300; u++) for (f
   if (rand() < 0.3) print "user " u "," (f % 2 ? "comedy " : "thriller ") f "," int(1 + 3 * (u % 2 == f % 2) + 2 * rand()) }' >ratings.csv
 show lode-factor recommend ratings.csv --holdout 0.1 --top 3
 
-family "Wavelets" lode-wavelet
+family "Wavelets"
 awk 'BEGIN { print "time,signal"; for (i = 1; i <= 2048; i++) { t = i / 2048
   print t "," 10 * sqrt(t * (1 - t)) * sin(6.6 / (t + 0.05)) } }' >chirp.csv
 show lode-wavelet denoise chirp.csv --add-noise 1 --plot denoised.svg
@@ -107,7 +111,7 @@ show lode-wavelet scalogram chirp.csv --plot scalogram.svg
 show lode-wavelet compress rings.pgm --wavelet haar --keep 0.1 --plot compressed.svg
 show lode-wavelet design --wavelet 0.683,1.183,0.317,-0.183 --plot daubechies.svg
 
-family "Topology" lode-topology
+family "Topology"
 awk 'BEGIN { srand(1); print "x,y"; for (i = 0; i < 600; i++) { r = (i % 3 ? 2 : 1) + 0.4 * rand(); a = 6.283 * rand()
   print r * cos(a) + (i % 3 ? 0 : 3.4) "," r * sin(a) } }' >eight.csv
 show lode-topology rips eight.csv --top 3 --plot bars.svg --plot-cycles loops.svg

@@ -27,8 +27,8 @@ function(lode_test_family family)
   # LLVM's OpenMP runtime leaks when a cached team changes size, which LeakSanitizer would report.
   set_tests_properties(${family} PROPERTIES LABELS ${arg_LABEL} ENVIRONMENT KMP_HOT_TEAMS_MAX_LEVEL=0)
   if(arg_WITH_DATA)
-    add_test(NAME ${family}.data COMMAND sh -c [[test -d "$0" || exit 77; exec "$1" "[data]"]]
-             ${LODE_DATA_DIR} $<TARGET_FILE:test-${family}>)
+    add_test(NAME ${family}.data COMMAND sh -c [[test -d "$0" || exit 77; exec "$@" "[data]"]]
+             ${LODE_DATA_DIR} ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:test-${family}>)
     set_tests_properties(${family}.data PROPERTIES SKIP_RETURN_CODE 77 LABELS ${arg_LABEL})
   endif()
 endfunction()

@@ -35,5 +35,6 @@ if(options OR macros
   message(FATAL_ERROR "lode changed the flags: ${options} ${macros}")
 endif()
 
-add_executable(consumer main.cpp)
+add_executable(consumer $<IF:$<BOOL:${EVERY_FAMILY}>,every_family.cpp,main.cpp>)
+target_compile_options(consumer PRIVATE -Wall -Wextra -Wpedantic -Wconversion -Werror)
 target_link_libraries(consumer PRIVATE lode::lode)

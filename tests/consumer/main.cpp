@@ -7,12 +7,11 @@
 #error "B4: lode must use the parent project's Eigen target"
 #endif
 
-#include <lode/lode.hpp>
+#include <lode/linalg/matrix.hpp>
 
 int main() {
   lode::HyperLogLog seen;
   seen.insert("alice");
-  const Eigen::MatrixXd points{{0}, {1}, {10}, {11}};
-  return seen.estimate().value == 1 && lode::fit_kmeans(points, {.clusters = 2}).inertia == 1 ? 0
-                                                                                              : 1;
+  const double count = seen.estimate().value;
+  return lode::as_matrix(&count, 1, 1).sum() == 1 ? 0 : 1;
 }

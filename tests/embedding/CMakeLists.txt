@@ -5,8 +5,14 @@ function(lode_embedding_test name)
   add_test(NAME embedding.${name} COMMAND embedding-${name})
 endfunction()
 
-lode_embedding_test(crowded crowded_first.cpp crowded_second.cpp own_xxhash.cpp)
-target_compile_options(embedding-crowded PRIVATE -O0)
+lode_embedding_test(xxhash xxhash_before.cpp xxhash_after.cpp own_xxhash.cpp)
+target_compile_options(embedding-xxhash PRIVATE -O0)
+
+if(TARGET snippet-objects)
+  add_test(NAME embedding.one-definition
+           COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/define_no_lode_symbol.sh ${CMAKE_NM}
+                   $<TARGET_OBJECTS:snippet-objects>)
+endif()
 
 lode_embedding_test(fast-math fast_math.cpp)
 target_compile_options(embedding-fast-math PRIVATE -O1 -ffast-math)

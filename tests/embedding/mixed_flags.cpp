@@ -1,4 +1,4 @@
-#include <lode/cluster.hpp>
+#include <lode/cluster/kmeans.hpp>
 #include <lode/sketch.hpp>
 
 double use_both_families(const std::vector<float>& values) {

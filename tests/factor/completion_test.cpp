@@ -15,7 +15,7 @@ struct PlantedRatings {
     truth.array().rowwise() += test::normal_table(1, 100, random).row(0).array() + 3;
     truth.colwise() += test::normal_table(150, 1, random).col(0);
     seen = truth + test::drawn(150, 100, [&] {
-             return random.uniform() < 0.3 ? noise * random.normal() : test::gap;
+             return random.uniform() < 0.3 ? noise * random.normal() : test::absent;
            });
   }
 
@@ -94,5 +94,5 @@ TEST_CASE("few, equal and bad ratings") {
   CHECK(sparse.recommend(0).at(0).item == 1);
   CHECK_ERROR("item 2 by user 0", lode::fit_matrix_completion(4, 2, ratings));
   CHECK_ERROR("ratings(0, 1) is inf", lode::fit_matrix_completion(Table{{1, INFINITY}}));
-  CHECK_ERROR("the number of ratings is 0", lode::fit_matrix_completion(Table{{test::gap}}));
+  CHECK_ERROR("the number of ratings is 0", lode::fit_matrix_completion(Table{{test::absent}}));
 }

@@ -78,7 +78,7 @@ TEST_CASE("NMF ends at a minimum of the stated objective, with penalties and gap
     CAPTURE(trial);
     Table data = test::positive_table(14, 9, random, 0.8);
     for (Eigen::Index i = 0; i < data.size() && trial % 2 == 1; ++i) {
-      if (random.uniform() < (i < 18 ? 0.6 : 0.1)) data.data()[i] = test::gap;
+      if (random.uniform() < (i < 18 ? 0.6 : 0.1)) data.data()[i] = test::absent;
     }
     const lode::NmfOptions options{.rank = 2,
                                    .loss = both_losses.begin()[trial / 2 % 2],
@@ -152,7 +152,7 @@ TEST_CASE("N3: empty rows and columns get zeros, bad entries are named, and spar
   Table data = test::positive_table(20, 12, random);
   data.row(3).setZero();
   data.col(5).setZero();
-  data.row(7).setConstant(test::gap);
+  data.row(7).setConstant(test::absent);
   lode::SparseRows<float> huge(200'000, 200'000);
   huge.reserve(Eigen::VectorXi::Ones(huge.rows()));
   for (Eigen::Index i = 0; i < 1000; ++i) huge.insert(i * 199, i % 2 * 199'999) = 2;
@@ -187,7 +187,7 @@ TEST_CASE("T1, T2: NMF takes a rank above its sizes, and predicts missing entrie
   const Table whole =
       product(test::positive_table(60, 2, random), test::positive_table(2, 50, random));
   const Table holed =
-      whole + test::drawn(60, 50, [&] { return random.uniform() < 0.6 ? test::gap : 0; });
+      whole + test::drawn(60, 50, [&] { return random.uniform() < 0.6 ? test::absent : 0; });
   for (const NmfLoss loss : both_losses) {
     CHECK(lode::fit_nmf(small, {.rank = 5, .loss = loss}).relative_error < 0.01);
     const auto nmf = lode::fit_nmf(holed, {.rank = 2, .loss = loss});
@@ -201,7 +201,7 @@ TEST_CASE("the gaps of noisy data are filled with values of the data's size") {
                               test::positive_table(12, 30, random, 0.4));
   for (const double share : {0.5, 0.9}) {
     const Table holed =
-        whole + test::drawn(200, 30, [&] { return random.uniform() < share ? test::gap : 0; });
+        whole + test::drawn(200, 30, [&] { return random.uniform() < share ? test::absent : 0; });
     for (const NmfLoss loss : both_losses) {
       const auto nmf = lode::fit_nmf(holed, {.rank = 8, .loss = loss});
       CHECK((product(nmf.w, nmf.h) - whole).norm() < whole.norm());

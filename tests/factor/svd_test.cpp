@@ -125,8 +125,8 @@ TEST_CASE("the SVD takes an operator, any scale, and matrices of one value") {
   }
   CHECK_ERROR("rank is 151; expected an integer from 1 to 150",
               lode::truncated_svd(matrix, {.rank = 151}));
-  CHECK_ERROR("data(1, 0) is nan", lode::truncated_svd(Table{{1, 2}, {test::gap, 4}}));
-  CHECK_ERROR("the operator gave", lode::truncated_svd(TableOperator{Table{{1, test::gap}}}));
+  CHECK_ERROR("data(1, 0) is nan", lode::truncated_svd(Table{{1, 2}, {test::absent, 4}}));
+  CHECK_ERROR("the operator gave", lode::truncated_svd(TableOperator{Table{{1, test::absent}}}));
   CHECK_FALSE(lode::truncated_svd(test::sparse_of(matrix), {.rank = 20, .max_iterations = 1})
                   .convergence.converged);
 }

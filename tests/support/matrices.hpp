@@ -11,7 +11,7 @@ namespace test {
 
 using Table = lode::Matrix<double>;
 
-inline constexpr double gap = std::numeric_limits<double>::quiet_NaN();
+inline constexpr double absent = std::numeric_limits<double>::quiet_NaN();
 
 template <class Draw>
 Table drawn(Eigen::Index rows, Eigen::Index columns, Draw draw) {

@@ -10,7 +10,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <format>
 #include <numbers>
 
 namespace programs {
@@ -111,7 +110,7 @@ void Clustering::write_plot(const std::string& title, std::ostream& out) const {
   const PlotPlane plane(rows, names_);
   ScatterPlot plot{.title = title, .x_label = plane.x_label, .y_label = plane.y_label};
   if (shown_.seen() > most_plotted_rows) {
-    plot.title += std::format(" ({} rows shown)", with_commas(most_plotted_rows));
+    plot.title += formatted(" ({} rows shown)", with_commas(most_plotted_rows));
   }
 
   if (rows.cols() == 1) plot.y_label = "cluster";
@@ -145,15 +144,15 @@ void Clustering::describe(const std::vector<double>& sizes, Report& report) cons
     if (c >= most_rows) continue;
     table.push_back({std::to_string(c), sizes[c] == std::floor(sizes[c])
                                             ? with_commas(sizes[c])
-                                            : std::format("{:.6g}", sizes[c])});
+                                            : formatted("{:.6g}", sizes[c])});
     for (std::size_t j = 0; j < columns; ++j) {
-      table.back().push_back(std::format("{:.6g}", centers[c][j]));
+      table.back().push_back(formatted("{:.6g}", centers[c][j]));
     }
   }
   report.table(table);
   if (centers.size() > most_rows || names_.size() > columns) {
-    report.line(std::format("  (--json lists all {} centres and {} columns)", centers.size(),
-                            names_.size()));
+    report.line(
+        formatted("  (--json lists all {} centres and {} columns)", centers.size(), names_.size()));
   }
   report.set("columns", names_);
   report.set("sizes", sizes);

@@ -9,7 +9,6 @@
 #include "common/status.hpp"
 #include "common/text.hpp"
 
-#include <format>
 #include <map>
 
 namespace programs {
@@ -43,8 +42,8 @@ void describe_walk(const std::vector<double>& eigenvalues, std::vector<double> b
                    std::size_t components, Report& report) {
   const auto median = bandwidths.begin() + std::ssize(bandwidths) / 2;
   std::ranges::nth_element(bandwidths, median);
-  report.line(std::format("median bandwidth: {:.6g}", *median));
-  report.line(std::format("eigenvalues: {:n:.8g}", eigenvalues));
+  report.line(formatted("median bandwidth: {:.6g}", *median));
+  report.line(formatted("eigenvalues: {:n:.8g}", eigenvalues));
   report.set("median_bandwidth", *median);
   report.set("eigenvalues", eigenvalues);
   report.set("components", std::uint64_t{components});
@@ -52,10 +51,9 @@ void describe_walk(const std::vector<double>& eigenvalues, std::vector<double> b
 
 void note_pieces(const Points& points, std::size_t pieces, const std::string& effect,
                  Report& report) {
-  report.note(points.source,
-              {std::format("the rows form {} unlinked pieces, so {}; more --neighbors "
-                           "or a wider --bandwidth may join them",
-                           pieces, effect)});
+  report.note(points.source, {formatted("the rows form {} unlinked pieces, so {}; more --neighbors "
+                                        "or a wider --bandwidth may join them",
+                                        pieces, effect)});
 }
 
 void run_spectral(const SpectralCommand& options) {
@@ -79,7 +77,7 @@ void run_spectral(const SpectralCommand& options) {
   points.score(found.labels, report);
   const Clustering clustering = points.grouped(options, found.labels);
   clustering.write(
-      plot_title(points.source, std::format("spectral clustering, k = {}", found.count())),
+      plot_title(points.source, formatted("spectral clustering, k = {}", found.count())),
       points.dropped_rows);
   clustering.describe(clustering.counts(), report);
   report.print(options);
@@ -96,7 +94,7 @@ void write_embedding_plot(const Points& points, const lode::Matrix<double>& coor
   if (rows.size() > most_plotted_rows) {
     lode::Random().shuffle(rows);
     rows.resize(most_plotted_rows);
-    plot.title += std::format(" ({} rows shown)", with_commas(most_plotted_rows));
+    plot.title += formatted(" ({} rows shown)", with_commas(most_plotted_rows));
   }
   std::map<std::string, int> groups;
   for (const std::uint32_t row : rows) {

@@ -11,7 +11,6 @@
 #include "common/status.hpp"
 #include "common/text.hpp"
 
-#include <format>
 #include <numeric>
 
 namespace programs {
@@ -48,7 +47,7 @@ Clustering label_stream(const Model& model, MatrixInput& rows, const ClusterOpti
 }
 
 std::string title(const std::string& source, const Model& model) {
-  return plot_title(source, std::format("k-means, k = {}", model.centers.rows()));
+  return plot_title(source, formatted("k-means, k = {}", model.centers.rows()));
 }
 
 void finish(const Fit& fit, const std::string& source, const std::vector<std::size_t>& dropped_rows,
@@ -58,7 +57,7 @@ void finish(const Fit& fit, const std::string& source, const std::vector<std::si
   write_output(options.save, [&](std::ostream& out) { lode::save(model, out); });
   note_few_distinct(source, model.centers.rows(), options.clusters, report);
   if (options.stream) describe_shape(fit.rows, model.centers.cols(), report);
-  report.line(std::format("inertia: {:.8g}", model.inertia));
+  report.line(formatted("inertia: {:.8g}", model.inertia));
   report.set("clusters", static_cast<std::uint64_t>(model.centers.rows()));
   report.set("inertia", model.inertia);
   describe_convergence(model.convergence, report);

@@ -7,8 +7,7 @@
 #include "common/matrix_input.hpp"
 #include "common/output.hpp"
 #include "common/status.hpp"
-
-#include <format>
+#include "common/text.hpp"
 
 namespace programs {
 namespace {
@@ -74,11 +73,11 @@ void describe_choice(const lode::MixtureChoice& choice, Report& report) {
   report.set("candidates", tried);
   const lode::MixtureCandidate& best =
       *std::ranges::min_element(choice.candidates, {}, &lode::MixtureCandidate::score);
-  report.line(std::format("components: {}, with {} covariances", best.components,
-                          word_for(best.covariance)));
-  report.line(std::format("log-likelihood: {:.8g} (BIC {:.8g}, AIC {:.8g})", best.log_likelihood,
-                          best.bic, best.aic));
-  report.line(std::format("weights: {:n:.4g}", model.weights()));
+  report.line(
+      formatted("components: {}, with {} covariances", best.components, word_for(best.covariance)));
+  report.line(formatted("log-likelihood: {:.8g} (BIC {:.8g}, AIC {:.8g})", best.log_likelihood,
+                        best.bic, best.aic));
+  report.line(formatted("weights: {:n:.4g}", model.weights()));
   report.set("components", std::uint64_t{best.components});
   report.set("covariance", word_for(best.covariance));
   report.set("log_likelihood", best.log_likelihood);
@@ -103,8 +102,8 @@ void show_mixture(const lode::GaussianMixture& model, const Points& points,
   clustering.add(points.view(), labels);
   clustering.show_covariances([&](int component) { return model.covariance(component); });
   clustering.write(
-      plot_title(points.source, std::format("mixture of {}, with {} covariances",
-                                            model.components(), word_for(model.form().covariance))),
+      plot_title(points.source, formatted("mixture of {}, with {} covariances", model.components(),
+                                          word_for(model.form().covariance))),
       points.dropped_rows);
   if (!probabilities.empty()) {
     points.write_rows(probabilities, model.probabilities(points.values, {options.threads}),
@@ -132,8 +131,8 @@ void run_on_stream(const MixtureCommand& options) {
     report.note(input.name(), rows.notes());
     return fitted;
   });
-  report.line(std::format("log-likelihood: {:.8g}", model.log_likelihoods.back()));
-  report.line(std::format("weights: {:n:.4g}", model.weights()));
+  report.line(formatted("log-likelihood: {:.8g}", model.log_likelihoods.back()));
+  report.line(formatted("weights: {:n:.4g}", model.weights()));
   report.set("log_likelihood", model.log_likelihoods.back());
   report.set("weights", model.weights());
   describe_convergence(model.convergence, report);
@@ -158,9 +157,9 @@ void run_mixture(const MixtureCommand& given) {
   note_few_distinct(points.source, std::ssize(model.weights()), options.components, report);
   if (!model.floored.empty()) {
     report.note(points.source,
-                {std::format("the rows of these components are flat in some direction, so "
-                             "their covariances are at the floor: {:n}",
-                             model.floored)});
+                {formatted("the rows of these components are flat in some direction, so "
+                           "their covariances are at the floor: {:n}",
+                           model.floored)});
   }
   if (options.components == 0 && std::ssize(model.weights()) == options.max_components) {
     report.note(points.source,
@@ -186,7 +185,7 @@ void apply_mixture(std::istream& saved, const PredictCommand& options) {
   const Points points(reading, report);
   const double total =
       points.naming([&] { return model.log_likelihood(points.values, {options.threads}); });
-  report.line(std::format("log-likelihood: {:.8g}", total));
+  report.line(formatted("log-likelihood: {:.8g}", total));
   report.set("log_likelihood", total);
   show_mixture(model, points, model.predict(points.values, {options.threads}), options,
                options.probabilities, report);

@@ -6,8 +6,6 @@
 #include "common/matrix_output.hpp"
 #include "common/text.hpp"
 
-#include <format>
-
 namespace programs {
 
 void PointOptions::add_weights(Command& command) {
@@ -62,13 +60,13 @@ void Points::score(const std::vector<int>& labels, Report& report) const {
     if (known.empty()) lode::detail::fail(source, ": the column to compare with has no labels");
     if (known.size() < labels.size()) {
       report.note(source,
-                  {std::format("rows with no label to compare: {}", labels.size() - known.size())});
+                  {formatted("rows with no label to compare: {}", labels.size() - known.size())});
     }
     const double rand = lode::adjusted_rand_index(known, found);
     const double information = lode::normalized_mutual_information(known, found);
     report.line(
-        std::format("against {}: adjusted Rand index {:.4f}, normalised mutual information {:.4f}",
-                    printable(options_->compare), rand, information));
+        formatted("against {}: adjusted Rand index {:.4f}, normalised mutual information {:.4f}",
+                  printable(options_->compare), rand, information));
     report.set("adjusted_rand_index", rand);
     report.set("normalized_mutual_information", information);
   }
@@ -81,7 +79,7 @@ void Points::score(const std::vector<int>& labels, Report& report) const {
                ? lode::silhouette_from_distances(values, labels, {options_->threads}).mean
                : lode::silhouette(values, labels, {options_->metric, options_->threads}).mean;
   });
-  report.line(std::format("silhouette: {:.4f}", mean));
+  report.line(formatted("silhouette: {:.4f}", mean));
   report.set("silhouette", mean);
 }
 
@@ -114,7 +112,7 @@ PointOptions options_for_new_rows(const ClusterOptions& options, const std::stri
 }
 
 void describe_shape(double rows, Eigen::Index columns, Report& report) {
-  report.line(std::format("data: {} x {}", with_commas(rows), columns));
+  report.line(formatted("data: {} x {}", with_commas(rows), columns));
   report.set("rows", static_cast<std::uint64_t>(rows));
 }
 
@@ -122,7 +120,7 @@ void note_few_distinct(const std::string& source, std::int64_t found, std::int64
                        Report& report) {
   if (found >= wanted) return;
   report.note(source,
-              {std::format("only {} rows are distinct, so there are that many clusters", found)});
+              {formatted("only {} rows are distinct, so there are that many clusters", found)});
 }
 
 }  // namespace programs

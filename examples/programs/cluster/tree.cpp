@@ -6,10 +6,11 @@
 #include "cluster/commands.hpp"
 #include "cluster/points.hpp"
 #include "cluster/tree_plot.hpp"
+#include "common/matrix_input.hpp"
 #include "common/output.hpp"
+#include "common/text.hpp"
 
 #include <filesystem>
-#include <format>
 #include <limits>
 
 namespace programs {
@@ -68,17 +69,10 @@ lode::Dendrogram grow(const lode::Matrix<double>& values, const TreeCommand& opt
 
 std::vector<std::string> leaf_names(const Points& points, const TreeCommand& options) {
   if (!options.names.empty()) return points.names;
-  if (options.distances &&
-      points.columns.back() != std::format("column {}", points.columns.size())) {
+  if (options.distances && points.columns.back() != formatted("column {}", points.columns.size())) {
     return points.columns;
   }
-  std::vector<std::string> numbers;
-  for (std::size_t row = 0; std::ssize(numbers) < points.values.rows(); ++row) {
-    if (!std::ranges::binary_search(points.dropped_rows, row)) {
-      numbers.push_back(std::to_string(row + 1));
-    }
-  }
-  return numbers;
+  return kept_row_names(points.dropped_rows, static_cast<std::size_t>(points.values.rows()));
 }
 
 void write_merges(const lode::Dendrogram& tree, const std::string& path) {

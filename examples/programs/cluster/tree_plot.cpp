@@ -1,6 +1,7 @@
 #include "cluster/tree_plot.hpp"
 
 #include "common/svg.hpp"
+#include "common/text.hpp"
 
 namespace programs {
 namespace {
@@ -27,7 +28,7 @@ class TreeDrawing {
     const PlotPoint own{heights_->pixel(merge.height), (first.y + second.y) / 2,
                         first.group == second.group ? first.group : -1};
     for (const PlotPoint& child : {first, second}) {
-      *out_ << std::format(
+      *out_ << formatted(
           "<path d='M{:.1f} {:.1f}H{:.1f}V{:.1f}' fill='none' stroke='{}' stroke-width='1.6'/>\n",
           child.x, child.y, own.x, own.y, colour(child.group));
     }
@@ -49,7 +50,7 @@ class TreeDrawing {
     const std::string label =
         node == leaf
             ? shortened((*names_)[leaf], 28)
-            : std::format("({} rows)", with_commas(static_cast<double>(tree_->size_of(node))));
+            : formatted("({} rows)", with_commas(static_cast<double>(tree_->size_of(node))));
     *out_ << svg::text_at(tip.x - 6, tip.y + 3.5, label, "text-anchor='end' font-size='10'");
     return tip;
   }

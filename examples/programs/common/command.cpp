@@ -10,7 +10,6 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <format>
 #include <iostream>
 #include <map>
 #include <new>
@@ -50,7 +49,7 @@ std::string with_flag(const std::string& message) {
       {"method loopy or gibbs", "--method, --max-entries"},
       {"saved hasher", "--hasher"}};
   for (const auto& [remedy, flag] : flags) {
-    if (message.contains(remedy)) return std::format("{} ({})", message, flag);
+    if (message.contains(remedy)) return formatted("{} ({})", message, flag);
   }
   return message;
 }
@@ -213,8 +212,8 @@ int run_program(const std::string& name, const std::string& summary,
   try {
     CLI::App app(summary, name);
     const lode::BuildInfo build = lode::build_info();
-    app.set_version_flag("--version", std::format("{} {} ({}, threads: {})", name, build.version,
-                                                  build.instruction_set, build.threads));
+    app.set_version_flag("--version", formatted("{} {} ({}, threads: {})", name, build.version,
+                                                build.instruction_set, build.threads));
     app.require_subcommand(1);
     Command program(app);
     for (const auto add : subcommands) add(program);

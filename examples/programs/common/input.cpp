@@ -1,6 +1,7 @@
 #include "common/input.hpp"
 
 #include "common/status.hpp"
+#include "common/text.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -8,7 +9,6 @@
 
 #include <algorithm>
 #include <array>
-#include <format>
 #include <streambuf>
 
 namespace programs {
@@ -61,7 +61,7 @@ class GzipBuffer : public std::streambuf {
       lode::detail::fail(code == Z_ERRNO ? "" : "the gzip data is damaged: ",
                          message.substr(message.find(": ") + 2));
     }
-    show_status(std::format("{} MB of {}", gztell(file_.get()) / 1'000'000, name_));
+    show_status(formatted("{} MB of {}", gztell(file_.get()) / 1'000'000, name_));
     return static_cast<std::streamsize>(got);
   }
 

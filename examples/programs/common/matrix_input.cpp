@@ -1,6 +1,6 @@
 #include "common/matrix_input.hpp"
 
-#include <format>
+#include "common/text.hpp"
 
 namespace programs {
 
@@ -62,6 +62,20 @@ std::vector<std::vector<std::string>> MatrixInput::texts() const {
   return table_ ? table_->texts() : std::vector<std::vector<std::string>>{};
 }
 
+std::vector<std::size_t> kept_rows(std::span<const std::size_t> dropped, std::size_t count) {
+  std::vector<std::size_t> rows;
+  for (std::size_t row = 0; rows.size() < count; ++row) {
+    if (!std::ranges::binary_search(dropped, row)) rows.push_back(row);
+  }
+  return rows;
+}
+
+std::vector<std::string> kept_row_names(std::span<const std::size_t> dropped, std::size_t count) {
+  std::vector<std::string> names;
+  for (const std::size_t row : kept_rows(dropped, count)) names.push_back(std::to_string(row + 1));
+  return names;
+}
+
 void leave_out_row_numbers(lode::Matrix<double>& values, std::vector<std::string>& columns,
                            const std::string& source, Report& report) {
   const Eigen::Index count = values.rows();
@@ -69,8 +83,8 @@ void leave_out_row_numbers(lode::Matrix<double>& values, std::vector<std::string
       ((values.col(0).tail(count - 1) - values.col(0).head(count - 1)).array() != 1).any()) {
     return;
   }
-  report.note(source, {std::format("{} counts the rows, and is left out; --columns can choose it",
-                                   lode::detail::excerpt(columns[0]))});
+  report.note(source, {formatted("{} counts the rows, and is left out; --columns can choose it",
+                                 lode::detail::excerpt(columns[0]))});
   values = values.rightCols(values.cols() - 1).eval();
   columns.erase(columns.begin());
 }

@@ -10,6 +10,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -36,6 +37,12 @@ class MatrixInput {
   std::unique_ptr<lode::TableRows<double>> table_;
   std::unique_ptr<lode::NpyRows<double>> array_;
 };
+
+/// The numbers, from 0, of the first `count` rows that were not dropped.
+std::vector<std::size_t> kept_rows(std::span<const std::size_t> dropped, std::size_t count);
+
+/// The same from 1, as names.
+std::vector<std::string> kept_row_names(std::span<const std::size_t> dropped, std::size_t count);
 
 /// Removes a named first column that counts the rows, and says so.
 void leave_out_row_numbers(lode::Matrix<double>& values, std::vector<std::string>& columns,

@@ -4,16 +4,16 @@
 
 #include "common/output.hpp"
 #include "common/report.hpp"
+#include "common/text.hpp"
 
 #include <filesystem>
-#include <format>
 #include <limits>
 
 namespace programs {
 
 std::vector<std::string> numbered(const std::string& word, Eigen::Index count, int first) {
   std::vector<std::string> names(static_cast<std::size_t>(count));
-  for (std::string& name : names) name = std::format("{} {}", word, first++);
+  for (std::string& name : names) name = formatted("{} {}", word, first++);
   return names;
 }
 

@@ -7,7 +7,6 @@
 #include <array>
 #include <cmath>
 #include <filesystem>
-#include <format>
 
 namespace programs {
 namespace {
@@ -36,7 +35,7 @@ void write_legend(const std::vector<std::string>& groups, std::ostream& out) {
   for (std::size_t i = 0; i < std::min(groups.size(), palette.size()); ++i) {
     out << text_at(
         right - 40, top + 44 + 20 * static_cast<double>(i), shortened(groups[i], 30),
-        std::format("font-size='15' font-weight='bold' fill='{}' text-anchor='end'", palette[i]));
+        formatted("font-size='15' font-weight='bold' fill='{}' text-anchor='end'", palette[i]));
   }
 }
 
@@ -66,12 +65,12 @@ void write_panel(LinePlot plot, std::ostream& out) {
         out << disc_at(x.pixel(point.x), y.pixel(point.y), 4, colour);
       }
     } else {
-      out << std::format("<polyline points='{}' fill='none' stroke='{}' stroke-width='2'/>\n",
-                         pixel_list(points, x, y), colour);
+      out << formatted("<polyline points='{}' fill='none' stroke='{}' stroke-width='2'/>\n",
+                       pixel_list(points, x, y), colour);
     }
     out << text_at(
         rises ? left + 16 : right - 16, top + 24 + 22 * static_cast<double>(i), name,
-        std::format("font-size='15' fill='{}' text-anchor='{}'", colour, rises ? "start" : "end"));
+        formatted("font-size='15' fill='{}' text-anchor='{}'", colour, rises ? "start" : "end"));
   }
   out << "</svg>\n";
 }
@@ -82,8 +81,8 @@ void write_svg(const std::vector<LinePlot>& plots, std::ostream& out) {
   if (plots.size() == 1) return write_panel(plots[0], out);
   open_picture(out, 2 * width, height * std::ceil(static_cast<double>(plots.size()) / 2));
   for (std::size_t i = 0; i < plots.size(); ++i) {
-    out << std::format("<g transform='translate({} {})'>\n", i % 2 == 0 ? 0 : width,
-                       height * std::floor(static_cast<double>(i) / 2));
+    out << formatted("<g transform='translate({} {})'>\n", i % 2 == 0 ? 0 : width,
+                     height * std::floor(static_cast<double>(i) / 2));
     write_panel(plots[i], out);
     out << "</g>\n";
   }
@@ -97,11 +96,11 @@ void write_svg(const NetworkPlot& plot, std::ostream& out) {
   const Axis y({&places}, &PlotPoint::y, height - 30, top + 20);
   open_picture(out);
   out << text_at(width / 2, 30, plot.title, "font-size='17'")
-      << std::format("<g stroke='#667' stroke-opacity='{}'>\n",
-                     plot.lines.size() > 2000 ? 0.08 : 0.3);
+      << formatted("<g stroke='#667' stroke-opacity='{}'>\n",
+                   plot.lines.size() > 2000 ? 0.08 : 0.3);
   for (const auto& [from, to, thickness] : plot.lines) {
-    out << std::format("<path d='M{}' stroke-width='{:.1f}'/>\n",
-                       pixel_list({places[from], places[to]}, x, y), thickness);
+    out << formatted("<path d='M{}' stroke-width='{:.1f}'/>\n",
+                     pixel_list({places[from], places[to]}, x, y), thickness);
   }
   out << "</g>\n";
   for (const auto& [place, radius, name] : plot.discs) {
@@ -143,10 +142,10 @@ void write_svg(const RegionPlot& plot, std::ostream& out) {
   for (std::size_t first = 0, end = 1; first < plot.cells.size(); first = end++) {
     const PlotPoint& cell = plot.cells[first];
     while (end % plot.cells_across != 0 && plot.cells[end].group == cell.group) ++end;
-    out << std::format("<rect x='{:.1f}' y='{:.1f}' width='{:.1f}' height='{:.1f}' fill='{}'/>\n",
-                       x.pixel(cell.x) - cell_width / 2, y.pixel(cell.y) - cell_height / 2,
-                       cell_width * static_cast<double>(end - first) + 0.3, cell_height + 0.3,
-                       colour(cell.group));
+    out << formatted("<rect x='{:.1f}' y='{:.1f}' width='{:.1f}' height='{:.1f}' fill='{}'/>\n",
+                     x.pixel(cell.x) - cell_width / 2, y.pixel(cell.y) - cell_height / 2,
+                     cell_width * static_cast<double>(end - first) + 0.3, cell_height + 0.3,
+                     colour(cell.group));
   }
   out << "</g>\n";
   for (const PlotPoint& point : plot.points) {
@@ -164,14 +163,14 @@ void write_svg(const BandPlot& plot, std::ostream& out) {
   const Axis y({&outline}, &PlotPoint::y, bottom, top);
   write_start(plot.title, plot.x_label, x, out);
   write_vertical_axis(plot.y_label, y, out);
-  out << std::format("<polygon points='{}' fill='{}' fill-opacity='0.25'/>\n",
-                     pixel_list(outline, x, y), palette[0])
-      << std::format("<polyline points='{}' fill='none' stroke='{}' stroke-width='2'/>\n</svg>\n",
-                     pixel_list(plot.curve, x, y), palette[0]);
+  out << formatted("<polygon points='{}' fill='{}' fill-opacity='0.25'/>\n",
+                   pixel_list(outline, x, y), palette[0])
+      << formatted("<polyline points='{}' fill='none' stroke='{}' stroke-width='2'/>\n</svg>\n",
+                   pixel_list(plot.curve, x, y), palette[0]);
 }
 
 std::string plot_title(const std::string& source, const std::string& what) {
-  return std::format("{}: {}", std::filesystem::path(source).filename().string(), what);
+  return formatted("{}: {}", std::filesystem::path(source).filename().string(), what);
 }
 
 void write_svg(const BarPlot& plot, std::ostream& out) {
@@ -185,7 +184,7 @@ void write_svg(const BarPlot& plot, std::ostream& out) {
   double y = top;
   for (const auto& [label, count] : plot.bars) {
     for (const auto& [end, opacity] : {std::pair(count.upper, 0.3), std::pair(count.lower, 1.0)}) {
-      out << std::format(
+      out << formatted(
           "<rect x='{:.1f}' y='{:.1f}' width='{:.1f}' height='{:.1f}' fill='{}' "
           "fill-opacity='{}'/>\n",
           x.pixel(0), y + 0.15 * pitch, x.pixel(end) - x.pixel(0), 0.7 * pitch, palette[0],
@@ -218,13 +217,13 @@ void write_svg(const ScatterPlot& plot, std::ostream& out) {
   }
   out << "</g>\n";
   for (const auto& curve : plot.outlines) {
-    out << std::format("<polygon points='{}' fill='none' stroke='{}' stroke-width='2'/>\n",
-                       pixel_list(curve, x, y), colour(curve.at(0)));
+    out << formatted("<polygon points='{}' fill='none' stroke='{}' stroke-width='2'/>\n",
+                     pixel_list(curve, x, y), colour(curve.at(0)));
   }
   write_legend(plot.groups, out);
   const bool numbered = plot.markers.size() <= 60;
   for (const PlotPoint& marker : plot.markers) {
-    out << std::format(
+    out << formatted(
         "<circle cx='{:.1f}' cy='{:.1f}' r='{}' fill='white' fill-opacity='0.85' stroke='#222'/>\n",
         x.pixel(marker.x), y.pixel(marker.y), numbered ? 9 : 3);
     if (numbered) {

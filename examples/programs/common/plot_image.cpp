@@ -1,5 +1,6 @@
 // Pictures go into SVG as PNG images, in base 64.
 #include "common/svg.hpp"
+#include "common/text.hpp"
 
 #include <zlib.h>
 
@@ -61,11 +62,11 @@ std::string png_of(const std::vector<double>& greys, std::size_t columns, std::s
   }
   packed.resize(size);
   const std::string eight_bit_palette("\x08\x03\0\0\0", 5);
-  return std::format("\x89PNG\r\n\x1a\n{}{}{}{}",
-                     png_chunk("IHDR", big_endian((columns + step - 1) / step)
-                                           .append(big_endian((rows + step - 1) / step))
-                                           .append(eight_bit_palette)),
-                     png_chunk("PLTE", ramp), png_chunk("IDAT", packed), png_chunk("IEND", {}));
+  return formatted("\x89PNG\r\n\x1a\n{}{}{}{}",
+                   png_chunk("IHDR", big_endian((columns + step - 1) / step)
+                                         .append(big_endian((rows + step - 1) / step))
+                                         .append(eight_bit_palette)),
+                   png_chunk("PLTE", ramp), png_chunk("IDAT", packed), png_chunk("IEND", {}));
 }
 
 std::string base64(const std::string& bytes) {
@@ -99,7 +100,7 @@ void write_svg(const HeatPlot& plot, std::ostream& out) {
   svg::write_vertical_axis(plot.y_label, y, out);
   const std::string ramp =
       ramp_of({{16, 18, 58}, {47, 111, 183}, {46, 178, 140}, {239, 210, 60}, {255, 252, 225}});
-  out << std::format(
+  out << formatted(
       "<image x='{:.1f}' y='{:.1f}' width='{:.1f}' height='{:.1f}' preserveAspectRatio='none' "
       "href='data:image/png;base64,{}'/>\n"
       "<polyline points='{}' fill='none' stroke='white' stroke-dasharray='5'/>\n</svg>\n",
@@ -121,7 +122,7 @@ void write_svg(const ImagePlot& plot, std::ostream& out) {
   out << svg::text_at(total / 2, 30, plot.title, "font-size='17'");
   double middle = gap + side / 2;
   for (const auto& [caption, greys] : plot.pictures) {
-    out << std::format(
+    out << formatted(
                "<image x='{:.1f}' y='{}' width='{:.1f}' height='{:.1f}' preserveAspectRatio='none' "
                "image-rendering='optimizeSpeed' style='image-rendering:pixelated' "
                "href='data:image/png;base64,{}'/>\n",

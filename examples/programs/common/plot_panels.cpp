@@ -1,4 +1,5 @@
 #include "common/svg.hpp"
+#include "common/text.hpp"
 
 namespace programs {
 
@@ -29,9 +30,9 @@ void write_svg(const PanelPlot& plot, std::ostream& out) {
     for (const auto& [label, value] : bars) {
       y += pitch;
       out << svg::text_at(x - 6, y + 4, shortened(label, 17), "text-anchor='end'")
-          << std::format("<rect x='{:.1f}' y='{:.1f}' width='{:.1f}' height='12' fill='{}'/>\n", x,
-                         y - 6, (panel_width - label_width) * std::abs(value) / longest,
-                         svg::palette[i % svg::palette.size()]);
+          << formatted("<rect x='{:.1f}' y='{:.1f}' width='{:.1f}' height='12' fill='{}'/>\n", x,
+                       y - 6, (panel_width - label_width) * std::abs(value) / longest,
+                       svg::palette[i % svg::palette.size()]);
     }
   }
   out << "</svg>\n";

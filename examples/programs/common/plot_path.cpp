@@ -1,6 +1,7 @@
 // A long sequence is drawn a pixel at a time: the shares of the groups, and the range of the
 // values.
 #include "common/svg.hpp"
+#include "common/text.hpp"
 
 #include <map>
 
@@ -16,9 +17,9 @@ void write_shares(std::span<const int> path, double from, double to, std::ostrea
   }
   double y = plot_top;
   for (const auto& [group, height] : heights) {
-    out << std::format("<rect x='{:.2f}' y='{:.1f}' width='{:.2f}' height='{:.1f}' fill='{}'/>\n",
-                       from, y, to - from + 0.5, height,
-                       svg::palette[static_cast<std::size_t>(group) % svg::palette.size()]);
+    out << formatted("<rect x='{:.2f}' y='{:.1f}' width='{:.2f}' height='{:.1f}' fill='{}'/>\n",
+                     from, y, to - from + 0.5, height,
+                     svg::palette[static_cast<std::size_t>(group) % svg::palette.size()]);
     y += height;
   }
 }
@@ -54,9 +55,8 @@ void write_svg(const PathPlot& plot, std::ostream& out) {
   if (!curve.empty()) {
     const svg::Axis y({&curve}, &PlotPoint::y, svg::bottom, plot_top);
     svg::write_vertical_axis(plot.y_label, y, out);
-    out << std::format(
-        "<polyline points='{}' fill='none' stroke='#222' stroke-linejoin='round'/>\n",
-        svg::pixel_list(curve, x, y));
+    out << formatted("<polyline points='{}' fill='none' stroke='#222' stroke-linejoin='round'/>\n",
+                     svg::pixel_list(curve, x, y));
   }
   const std::size_t shown = std::min(plot.groups.size(), svg::palette.size());
   for (std::size_t group = 0; group < shown; ++group) {

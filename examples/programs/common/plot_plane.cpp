@@ -2,7 +2,7 @@
 
 #include <lode/linalg/pca.hpp>
 
-#include <format>
+#include "common/text.hpp"
 
 namespace programs {
 
@@ -19,7 +19,7 @@ PlotPlane::PlotPlane(const lode::Matrix<double>& rows, const std::vector<std::st
   up = pca.components.row(1);
   for (const int j : {0, 1}) {
     (j == 0 ? x_label : y_label) =
-        std::format("principal component {} ({:.1f}% of the variance)", j + 1, 100 * pca.share(j));
+        formatted("principal component {} ({:.1f}% of the variance)", j + 1, 100 * pca.share(j));
   }
 }
 

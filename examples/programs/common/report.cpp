@@ -8,7 +8,6 @@
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
-#include <format>
 #include <iostream>
 
 namespace programs {
@@ -35,9 +34,9 @@ Json to_json(const Report::Records& records) {
 
 std::string readable(const std::string& text) { return shortened(text, 100); }
 std::string readable(double number) {
-  return std::format("{:.{}g}", number, std::abs(number) < 1e6 ? 8 : 16);
+  return formatted("{:.{}g}", number, std::abs(number) < 1e6 ? 8 : 16);
 }
-std::string readable(std::integral auto number) { return std::format("{}", number); }
+std::string readable(std::integral auto number) { return formatted("{}", number); }
 
 std::string csv_cell(double number) { return plain_number(number); }
 std::string csv_cell(std::integral auto number) { return std::to_string(number); }
@@ -64,15 +63,15 @@ void write_csv(const Report::Records& records, std::ostream& out) {
 }
 
 void describe_convergence(const lode::Convergence& convergence, Report& report) {
-  report.line(std::format("iterations: {} ({})", convergence.iterations,
-                          convergence.converged ? "converged" : "stopped at the limit"));
+  report.line(formatted("iterations: {} ({})", convergence.iterations,
+                        convergence.converged ? "converged" : "stopped at the limit"));
   report.set("iterations", static_cast<std::uint64_t>(convergence.iterations));
   report.set("converged", convergence.converged);
 }
 
 std::string describe_measure(const lode::Estimate& measure, double confidence) {
-  return std::format("{:.6g} ({:g}% bounds: {:.6g} to {:.6g})", measure.value, 100 * confidence,
-                     measure.lower, measure.upper);
+  return formatted("{:.6g} ({:g}% bounds: {:.6g} to {:.6g})", measure.value, 100 * confidence,
+                   measure.lower, measure.upper);
 }
 
 void Report::set(const std::string& key, Value value) {
@@ -115,7 +114,7 @@ void Report::table(const Records& records) {
 }
 
 void Report::note(const std::string& source, const Strings& notes) {
-  for (const std::string& note : notes) notes_.push_back(std::format("{}: {}", source, note));
+  for (const std::string& note : notes) notes_.push_back(formatted("{}: {}", source, note));
 }
 
 void Report::print(const CommonOptions& options) const {
@@ -135,8 +134,8 @@ void Report::print(const CommonOptions& options) const {
 }
 
 std::string describe_count(const lode::Estimate& count, double confidence) {
-  return std::format("{} ({:g}% bounds: {} to {})", with_commas(count.value), 100 * confidence,
-                     with_commas(count.lower), with_commas(count.upper));
+  return formatted("{} ({:g}% bounds: {} to {})", with_commas(count.value), 100 * confidence,
+                   with_commas(count.lower), with_commas(count.upper));
 }
 
 }  // namespace programs

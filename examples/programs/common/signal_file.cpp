@@ -9,7 +9,6 @@
 #include "common/text.hpp"
 
 #include <filesystem>
-#include <format>
 #include <optional>
 #include <spanstream>
 
@@ -25,7 +24,7 @@ double unevenness(const Eigen::VectorXd& values) {
 }
 
 bool rises(const Eigen::VectorXd& values) {
-  return values.size() > 1 && std::ranges::is_sorted(lode::detail::entries_of(values)) &&
+  return values.size() > 1 && std::ranges::is_sorted(entries_of(values)) &&
          values[values.size() - 1] > values[0];
 }
 
@@ -121,8 +120,8 @@ void SignalFile::read(Input& input, const SignalOptions& options, Report& report
   }
   const auto rows = static_cast<double>(parts[0].rows());
   if (axis_name == "row") last_time_ = rows;
-  report.line(is_image() ? std::format("image: {} rows of {}", rows, parts[0].cols())
-                         : std::format("{} samples", with_commas(rows)));
+  report.line(is_image() ? formatted("image: {} rows of {}", rows, parts[0].cols())
+                         : formatted("{} samples", with_commas(rows)));
   report.set("rows", static_cast<std::uint64_t>(rows));
 }
 
@@ -147,8 +146,8 @@ void SignalFile::read_times(Report& report) {
   std::ranges::sort(steps);
   if (steps[steps.size() / 2] > 0) step = steps[steps.size() / 2];
   report.note(source,
-              {std::format("the steps of time run from {:g} to {:g}, but all are taken as {:g}",
-                           steps.front(), steps.back(), step)});
+              {formatted("the steps of time run from {:g} to {:g}, but all are taken as {:g}",
+                         steps.front(), steps.back(), step)});
 }
 
 void SignalFile::read_table(Input& input, const SignalOptions& options, Report& report) {
@@ -168,16 +167,14 @@ void SignalFile::read_table(Input& input, const SignalOptions& options, Report& 
   } else if (time) {
     time_name = time->empty() ? "column 1" : *time;
     if (options.time.empty())
-      report.note(source, {std::format("{} is taken as the time; --columns can choose it",
-                                       lode::detail::excerpt(time_name))});
+      report.note(source, {formatted("{} is taken as the time; --columns can choose it",
+                                     lode::detail::excerpt(time_name))});
     times = matrix.texts().front();
     read_times(report);
   }
   if (const std::vector<std::size_t> dropped = matrix.dropped_rows(); !dropped.empty()) {
     report.note(source, {"the samples on either side of a dropped row are taken as neighbours"});
-    for (std::size_t row = 0; std::ssize(times) < values.rows(); ++row) {
-      if (!std::ranges::binary_search(dropped, row)) times.push_back(std::to_string(row + 1));
-    }
+    if (times.empty()) times = kept_row_names(dropped, static_cast<std::size_t>(values.rows()));
   }
   if (options.image) return parts.push_back(std::move(values));
   names = std::move(columns);
@@ -206,7 +203,8 @@ void SignalFile::plot_beside(const std::vector<lode::Matrix<double>>& results,
     if (is_image()) {
       const auto greys = [low = parts[0].minCoeff(),
                           high = parts[0].maxCoeff()](const lode::Matrix<double>& image) {
-        return lode::detail::to_vector<double>(samples_of((image.array() - low) / (high - low)));
+        const lode::Matrix<double> scaled = (image.array() - low) / (high - low);
+        return lode::detail::to_vector<double>(entries_of(scaled));
       };
       return write_svg(ImagePlot{plot_title(source, what),
                                  static_cast<std::size_t>(parts[0].cols()),
@@ -215,10 +213,12 @@ void SignalFile::plot_beside(const std::vector<lode::Matrix<double>>& results,
     }
     StackPlot plot{plot_title(source, what), axis_name};
     for (std::size_t i = 0; i < std::min<std::size_t>(parts.size(), 6); ++i) {
-      plot.rows.push_back(curve(names[i], samples_of(parts[i])));
-      plot.rows.push_back(curve("after", samples_of(results[i])));
-      if (parts.size() == 1)
-        plot.rows.push_back(curve("difference", samples_of(parts[i] - results[i])));
+      plot.rows.push_back(curve(names[i], entries_of(parts[i])));
+      plot.rows.push_back(curve("after", entries_of(results[i])));
+      if (parts.size() == 1) {
+        const lode::Matrix<double> difference = parts[i] - results[i];
+        plot.rows.push_back(curve("difference", entries_of(difference)));
+      }
     }
     write_svg(plot, out);
   });

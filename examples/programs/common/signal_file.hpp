@@ -72,8 +72,6 @@ class SignalFile : public SignalLabels {
   double last_time_ = 1;
 };
 
-inline std::span<const double> samples_of(const lode::Matrix<double>& matrix) {
-  return {matrix.data(), static_cast<std::size_t>(matrix.size())};
-}
+using lode::detail::entries_of;
 
 }  // namespace programs

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <chrono>
-#include <format>
 #include <iostream>
 #include <mutex>
 #include <utility>
@@ -49,9 +48,9 @@ void clear_status() {
 
 lode::ProgressCallback iteration_status(const std::string& method) {
   return [method](const lode::Progress& progress) {
-    show_status(std::format("{}: run {}, iteration {} of at most {}, residual {:.2g}", method,
-                            progress.restart + 1, progress.iteration, progress.max_iterations,
-                            progress.residual));
+    show_status(formatted("{}: run {}, iteration {} of at most {}, residual {:.2g}", method,
+                          progress.restart + 1, progress.iteration, progress.max_iterations,
+                          progress.residual));
     return true;
   };
 }

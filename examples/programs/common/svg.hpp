@@ -7,7 +7,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <format>
 #include <limits>
 #include <span>
 
@@ -60,7 +59,7 @@ class Axis {
     for (auto i = std::llround(std::ceil(low_ / step)); static_cast<double>(i) * step <= high_;
          ++i) {
       const double value = static_cast<double>(i) * step;
-      all.emplace_back(pixel(value), std::format("{:.{}g}", value, digits));
+      all.emplace_back(pixel(value), formatted("{:.{}g}", value, digits));
     }
     return all;
   }
@@ -74,7 +73,7 @@ class Axis {
       for (const double multiple : std::span(multiples).first(high_ - low_ < 3 ? 3 : 1)) {
         const double place = static_cast<double>(power) + std::log10(multiple);
         if (place < low_ || place > high_) continue;
-        all.emplace_back(pixel(place), std::format("{:g}", std::pow(10, place)));
+        all.emplace_back(pixel(place), formatted("{:g}", std::pow(10, place)));
       }
     }
     return all;
@@ -89,17 +88,16 @@ class Axis {
 
 inline std::string text_at(double x, double y, const std::string& text,
                            const std::string& attributes = {}) {
-  return std::format("<text x='{:.1f}' y='{:.1f}' {}>{}</text>\n", x, y, attributes,
-                     xml_text(text));
+  return formatted("<text x='{:.1f}' y='{:.1f}' {}>{}</text>\n", x, y, attributes, xml_text(text));
 }
 
 inline std::string disc_at(double x, double y, double radius, const char* colour) {
-  return std::format("<circle cx='{:.1f}' cy='{:.1f}' r='{:.1f}' fill='{}'/>\n", x, y, radius,
-                     colour);
+  return formatted("<circle cx='{:.1f}' cy='{:.1f}' r='{:.1f}' fill='{}'/>\n", x, y, radius,
+                   colour);
 }
 
 inline void open_picture(std::ostream& out, double across = width, double down = height) {
-  out << std::format(
+  out << formatted(
       "<svg xmlns='http://www.w3.org/2000/svg' width='{0}' height='{1}' viewBox='0 0 {0} {1}' "
       "font-family='sans-serif' font-size='12' text-anchor='middle' fill='#222'>\n"
       "<rect width='{0}' height='{1}' fill='white'/>\n",
@@ -111,7 +109,7 @@ inline void write_start(const std::string& title, const std::string& x_label, co
                         std::ostream& out) {
   open_picture(out);
   for (const auto& [pixel, label] : x.ticks()) {
-    out << std::format("<path d='M{:.1f} {}V{}' stroke='#e6e6e6'/>\n", pixel, top, bottom)
+    out << formatted("<path d='M{:.1f} {}V{}' stroke='#e6e6e6'/>\n", pixel, top, bottom)
         << text_at(pixel, bottom + 18, label);
   }
   out << text_at(width / 2, 30, title, "font-size='17'")
@@ -120,18 +118,17 @@ inline void write_start(const std::string& title, const std::string& x_label, co
 
 inline void write_vertical_axis(const std::string& y_label, const Axis& y, std::ostream& out) {
   for (const auto& [pixel, label] : y.ticks()) {
-    out << std::format("<path d='M{} {:.1f}H{}' stroke='#e6e6e6'/>\n", left, pixel, right)
+    out << formatted("<path d='M{} {:.1f}H{}' stroke='#e6e6e6'/>\n", left, pixel, right)
         << text_at(left - 8, pixel + 4, label, "text-anchor='end'");
   }
-  out << std::format("<path d='M{} {}V{}H{}' fill='none' stroke='#888'/>\n", left, top, bottom,
-                     right)
+  out << formatted("<path d='M{} {}V{}H{}' fill='none' stroke='#888'/>\n", left, top, bottom, right)
       << text_at(-(top + bottom) / 2, 22, y_label, "font-size='14' transform='rotate(-90)'");
 }
 
 inline std::string pixel_list(const std::vector<PlotPoint>& points, const Axis& x, const Axis& y) {
   std::string list;
   for (const PlotPoint& point : points) {
-    list += std::format("{:.1f},{:.1f} ", x.pixel(point.x), y.pixel(point.y));
+    list += formatted("{:.1f},{:.1f} ", x.pixel(point.x), y.pixel(point.y));
   }
   return list;
 }

@@ -8,9 +8,12 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <format>
 
 namespace programs {
+
+std::string formatted_from(std::string_view pattern, std::format_args values) {
+  return std::vformat(pattern, values);
+}
 
 std::string printable(std::string_view text) {
   using nlohmann::json;
@@ -23,7 +26,7 @@ std::string printable(std::string_view text) {
 std::string shortened(std::string_view text, std::size_t bytes) {
   if (text.size() <= bytes + 3) return std::string(text);
   while (bytes > 0 && display_width(text.substr(bytes, 1)) == 0) --bytes;
-  return std::format("{}...", text.substr(0, bytes));
+  return formatted("{}...", text.substr(0, bytes));
 }
 
 std::string category_of(std::string label) {
@@ -35,7 +38,7 @@ std::string xml_text(std::string_view text) {
   std::string escaped;
   for (const char c : printable(text)) {
     const bool markup = std::string_view("<>&\"'").contains(c);
-    escaped += markup ? std::format("&#{};", int{c}) : std::string(1, c);
+    escaped += markup ? formatted("&#{};", int{c}) : std::string(1, c);
   }
   return escaped;
 }
@@ -54,7 +57,7 @@ std::string plain_number(double number) {
 }
 
 std::string with_commas(double number) {
-  std::string digits = std::format("{:.0f}", number);
+  std::string digits = formatted("{:.0f}", number);
   const std::size_t sign = digits.starts_with('-') ? 1 : 0;
   for (std::size_t end = digits.size(); end > sign + 3; end -= 3) digits.insert(end - 3, 1, ',');
   return digits;

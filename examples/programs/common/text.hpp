@@ -6,9 +6,16 @@
 #include <ranges>
 #include <string>
 #include <string_view>
-#include <utility>
 
 namespace programs {
+
+std::string formatted_from(std::string_view pattern, std::format_args values);
+
+/// `std::format`, whose large implementation is then compiled once for all the programs.
+template <class... Values>
+std::string formatted(std::format_string<const Values&...> pattern, const Values&... values) {
+  return formatted_from(pattern.get(), std::make_format_args(values...));
+}
 
 /// Valid UTF-8 with no control characters.
 std::string printable(std::string_view text);
@@ -35,7 +42,7 @@ std::string joined(const Items& items, std::string_view separator,
                    std::format_string<const std::ranges::range_value_t<Items>&> each = "{}") {
   std::string text;
   for (const auto& [place, item] : std::views::enumerate(items)) {
-    text.append(place == 0 ? "" : separator).append(std::format(each, std::as_const(item)));
+    text.append(place == 0 ? "" : separator).append(formatted(each, item));
   }
   return text;
 }

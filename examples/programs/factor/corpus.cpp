@@ -9,7 +9,6 @@
 #include "common/text.hpp"
 
 #include <filesystem>
-#include <format>
 #include <locale>
 #include <set>
 
@@ -41,8 +40,8 @@ void for_each_line(Input& input, Visit visit) {
 
 /// What lies within each pair of these tags.
 std::vector<std::string_view> within_tags(std::string_view text, std::string_view tag) {
-  const std::string open = std::format("<{}>", tag);
-  const std::string close = std::format("</{}>", tag);
+  const std::string open = formatted("<{}>", tag);
+  const std::string close = formatted("</{}>", tag);
   std::vector<std::string_view> parts;
   for (std::size_t first = text.find(open); first != std::string_view::npos;
        first = text.find(open)) {

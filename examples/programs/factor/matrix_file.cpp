@@ -6,8 +6,6 @@
 #include "common/matrix_output.hpp"
 #include "common/text.hpp"
 
-#include <format>
-
 namespace programs {
 namespace {
 
@@ -67,7 +65,7 @@ MatrixFile::MatrixFile(const MatrixOptions& options, lode::Missing missing, Repo
       leave_out_row_numbers(std::get<0>(values_), columns, source, report);
   });
   rows = with_values([](const auto& values) { return values.rows(); });
-  report.line(std::format("data: {} x {}", with_commas(static_cast<double>(rows)), columns.size()));
+  report.line(formatted("data: {} x {}", with_commas(static_cast<double>(rows)), columns.size()));
   report.set("rows", static_cast<std::uint64_t>(rows));
   report.set("columns", std::uint64_t{columns.size()});
 }
@@ -119,8 +117,8 @@ std::vector<std::string> MatrixFile::summaries(const lode::Matrix<double>& compo
   for (auto&& [row, text] : std::views::enumerate(all)) {
     for (const int j : heaviest_columns(components, row, 4)) {
       if (std::abs(components(row, j)) < 0.005 && !text.empty()) break;
-      text += std::format("{}{} {:.2f}", text.empty() ? "" : ", ",
-                          shortened(columns.begin()[j], 24), components(row, j));
+      text += formatted("{}{} {:.2f}", text.empty() ? "" : ", ", shortened(columns.begin()[j], 24),
+                        components(row, j));
     }
   }
   return all;
@@ -142,7 +140,7 @@ void MatrixFile::plot_loadings(const lode::Matrix<double>& components, const std
   }
   PanelPlot plot{title};
   for (Eigen::Index row = 0; row < components.rows(); ++row) {
-    plot.panels.push_back({std::format("component {}", row + 1)});
+    plot.panels.push_back({formatted("component {}", row + 1)});
     for (const int j : heaviest_columns(components, row, 12)) {
       plot.panels.back().bars.emplace_back(
           (components(row, j) < 0 ? "− " : "") + columns.begin()[j], components(row, j));
@@ -156,7 +154,7 @@ LinePlot loading_lines(const lode::Matrix<double>& loadings, const std::string& 
   LinePlot plot{title, x_label, "loading"};
   const Eigen::Index step = 1 + loadings.cols() / 2000;
   for (Eigen::Index row = 0; row < std::min<Eigen::Index>(loadings.rows(), 12); ++row) {
-    plot.series.push_back({std::format("component {}", row + 1)});
+    plot.series.push_back({formatted("component {}", row + 1)});
     for (Eigen::Index j = 0; j < loadings.cols(); j += step) {
       plot.series.back().points.push_back({static_cast<double>(j + 1), loadings(row, j)});
     }

@@ -1,10 +1,9 @@
 #include <lode/factor/nmf.hpp>
 
 #include "common/status.hpp"
+#include "common/text.hpp"
 #include "factor/matrix_file.hpp"
 #include "factor/named_model.hpp"
-
-#include <format>
 
 namespace programs {
 namespace {
@@ -27,11 +26,11 @@ lode::Nmf<double> fit_and_describe(const MatrixFile& file, const NmfCommand& opt
   fit.progress = iteration_status("NMF");
   auto nmf = file.with_values([&](const auto& values) { return lode::fit_nmf(values, fit); });
   describe_convergence(nmf.convergence, report);
-  report.line(std::format("loss: {:.6g}, relative error: {:.4g}", nmf.loss, nmf.relative_error));
+  report.line(formatted("loss: {:.6g}, relative error: {:.4g}", nmf.loss, nmf.relative_error));
   report.set("loss", nmf.loss);
   report.set("relative_error", nmf.relative_error);
   if (const std::size_t dead = nmf.dead_components().size(); dead > 0) {
-    report.note(file.source, {std::format("components that are not used: {}", dead)});
+    report.note(file.source, {formatted("components that are not used: {}", dead)});
   }
   return nmf;
 }

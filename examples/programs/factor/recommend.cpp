@@ -8,8 +8,6 @@
 #include "factor/matrix_file.hpp"
 #include "factor/named_model.hpp"
 
-#include <format>
-
 namespace programs {
 namespace {
 
@@ -56,9 +54,9 @@ void describe_holdout(const lode::RatingFile& file, const RecommendCommand& opti
               static_cast<double>(held);
     of_mean += std::pow(trial.model.mean - value, 2) / static_cast<double>(held);
   }
-  report.line(
-      std::format("error on {} ratings held out: {:.4g}, against {:.4g} for the mean rating",
-                  with_commas(static_cast<double>(held)), std::sqrt(errors), std::sqrt(of_mean)));
+  report.line(formatted("error on {} ratings held out: {:.4g}, against {:.4g} for the mean rating",
+                        with_commas(static_cast<double>(held)), std::sqrt(errors),
+                        std::sqrt(of_mean)));
   report.set("holdout_error", std::sqrt(errors));
 }
 
@@ -90,15 +88,15 @@ Recommender fit_file(Input& input, const RecommendCommand& options, Report& repo
   if (repeats > 0) {
     report.note(
         input.name(),
-        {std::format("further ratings of an item by the same user, which all count: {}", repeats)});
+        {formatted("further ratings of an item by the same user, which all count: {}", repeats)});
   }
-  report.line(std::format("{} ratings of {} items by {} users",
-                          with_commas(static_cast<double>(file.ratings.size())),
-                          with_commas(static_cast<double>(file.names.size())),
-                          with_commas(static_cast<double>(file.raters.size()))));
+  report.line(formatted("{} ratings of {} items by {} users",
+                        with_commas(static_cast<double>(file.ratings.size())),
+                        with_commas(static_cast<double>(file.names.size())),
+                        with_commas(static_cast<double>(file.raters.size()))));
   report.set("ratings", std::uint64_t{file.ratings.size()});
   describe_convergence(saved.model.convergence, report);
-  report.line(std::format("training error: {:.4g} (root mean square)", saved.model.training_error));
+  report.line(formatted("training error: {:.4g} (root mean square)", saved.model.training_error));
   report.set("training_error", saved.model.training_error);
   if (options.holdout != 0) describe_holdout(file, options, report);
   return saved;

@@ -9,8 +9,6 @@
 #include "common/text.hpp"
 #include "factor/matrix_file.hpp"
 
-#include <format>
-
 namespace programs {
 namespace {
 
@@ -29,7 +27,7 @@ template <class Model>
 void write_model(const Model& model, const std::string& title, const TensorCommand& options,
                  Report& report) {
   describe_convergence(model.convergence, report);
-  report.line(std::format("relative error: {:.4g}", model.relative_error));
+  report.line(formatted("relative error: {:.4g}", model.relative_error));
   report.set("relative_error", model.relative_error);
   write_output(options.output, [&](std::ostream& out) {
     Report::Records records{{"mode", "index", "component", "loading"}};
@@ -45,7 +43,7 @@ void write_model(const Model& model, const std::string& title, const TensorComma
     std::vector<LinePlot> plots(model.factors.size());
     for (auto&& [mode, plot] : std::views::enumerate(plots)) {
       plot = loading_lines(model.factors.begin()[mode].transpose(),
-                           std::format("{}, mode {}", title, mode + 1), "index");
+                           formatted("{}, mode {}", title, mode + 1), "index");
     }
     write_svg(plots, out);
   });
@@ -78,7 +76,7 @@ void run_cp(const lode::Tensor<double>& tensor, const std::string& source,
   if (options.scan) report.set("ranks", ranks);
   report.table(ranks);
   write_model(cp, plot_title(source, "CP"), options, report);
-  report.line(std::format("weights: {:n:.5g}", cp.weights));
+  report.line(formatted("weights: {:n:.5g}", cp.weights));
   report.set("weights", cp.weights);
   Report::Numbers cancelling = lode::detail::to_vector<double>(cp.cancelling_components());
   for (double& component : cancelling) ++component;
@@ -86,7 +84,7 @@ void run_cp(const lode::Tensor<double>& tensor, const std::string& source,
   if (!cancelling.empty()) {
     report.note(
         source,
-        {std::format(
+        {formatted(
             "these components are largely cancelled by others, so their loadings mean little: "
             "{:n}. Try a lower rank, --non-negative or --l2 0.01",
             cancelling)});
@@ -122,8 +120,8 @@ void run_tensor(const TensorCommand& options) {
     const lode::Tensor<double> tensor = lode::read_npy_tensor(input.stream());
     const auto missing = std::ranges::count_if(std::span(tensor.data(), tensor.size()),
                                                lode::detail::is_nan<double>);
-    report.line(std::format("data: {}, with {} missing", joined(tensor.shape(), " x "),
-                            with_commas(static_cast<double>(missing))));
+    report.line(formatted("data: {}, with {} missing", joined(tensor.shape(), " x "),
+                          with_commas(static_cast<double>(missing))));
     report.set("shape", lode::detail::to_vector<double>(tensor.shape()));
     report.set("missing", static_cast<std::uint64_t>(missing));
     (options.tucker.empty() ? run_cp : run_tucker)(tensor, input.name(), options, report);

@@ -7,8 +7,6 @@
 #include "factor/corpus.hpp"
 #include "factor/named_model.hpp"
 
-#include <format>
-
 namespace programs {
 namespace {
 
@@ -28,18 +26,18 @@ void describe_topics(const lode::TopicModel& model, const Corpus& corpus,
   if (!model.anchors.empty()) records.columns.emplace_back("anchor");
   PanelPlot plot{plot_title(corpus.source, "topics")};
   for (const auto& [topic, share] : std::views::enumerate(model.shares)) {
-    plot.panels.push_back({std::format("topic {} ({:.1f}%)", topic + 1, 100 * share)});
+    plot.panels.push_back({formatted("topic {} ({:.1f}%)", topic + 1, 100 * share)});
     for (const int word : model.top_words(topic, options.words)) {
       plot.panels.back().bars.emplace_back(corpus.words.begin()[word], model.topics(topic, word));
     }
     const std::string words = joined(plot.panels.back().bars | std::views::keys, " ");
     records.rows.push_back({std::int64_t{topic + 1}, share, coherence.begin()[topic], words});
-    shown.push_back({std::to_string(topic + 1), std::format("{:.1f}%", 100 * share),
-                     std::format("{:.2f}", coherence.begin()[topic]), printable(words)});
+    shown.push_back({std::to_string(topic + 1), formatted("{:.1f}%", 100 * share),
+                     formatted("{:.2f}", coherence.begin()[topic]), printable(words)});
     if (model.anchors.empty()) continue;
     const std::string& anchor = corpus.words.begin()[model.anchors.begin()[topic]];
     records.rows.back().emplace_back(anchor);
-    shown.back().back() += std::format(" (anchor: {})", printable(anchor));
+    shown.back().back() += formatted(" (anchor: {})", printable(anchor));
   }
   report.set("topics", records);
   report.table(shown, 3);
@@ -54,10 +52,10 @@ void run_topics(const TopicsCommand& options) {
   Saved saved =
       fitting ? Saved{.columns = corpus.telling_words(options)} : Saved::from_file(options.model);
   corpus.keep(saved.columns);
-  report.line(std::format("{} documents, with {} words in all and {} distinct ones",
-                          with_commas(static_cast<double>(corpus.counts.rows())),
-                          with_commas(corpus.counts.cast<double>().sum()),
-                          with_commas(static_cast<double>(corpus.words.size()))));
+  report.line(formatted("{} documents, with {} words in all and {} distinct ones",
+                        with_commas(static_cast<double>(corpus.counts.rows())),
+                        with_commas(corpus.counts.cast<double>().sum()),
+                        with_commas(static_cast<double>(corpus.words.size()))));
   report.set("documents", static_cast<std::uint64_t>(corpus.counts.rows()));
   report.set("words", std::uint64_t{corpus.words.size()});
   const auto wordless = std::ranges::count_if(
@@ -65,8 +63,8 @@ void run_topics(const TopicsCommand& options) {
       [&](Eigen::Index row) { return corpus.counts.row(row).nonZeros() == 0; });
   if (wordless > 0) {
     report.note(corpus.source,
-                {std::format("documents with none of the words, which get the average mixture: {}",
-                             wordless)});
+                {formatted("documents with none of the words, which get the average mixture: {}",
+                           wordless)});
   }
   if (fitting && corpus.counts.rows() < options.topics) {
     lode::detail::fail(corpus.source, ": there are ", corpus.counts.rows(),

@@ -3,11 +3,10 @@
 #include <lode/graph/spectral_bisection.hpp>
 
 #include "common/output.hpp"
+#include "common/text.hpp"
 #include "graph/commands.hpp"
 #include "graph/drawing.hpp"
 #include "graph/graph_files.hpp"
-
-#include <format>
 
 namespace programs {
 namespace {
@@ -82,8 +81,8 @@ void run_communities(const CommunitiesCommand& options) {
   const lode::Communities& found = levels.back();
   report.set("communities", std::uint64_t{found.count()});
   report.set("modularity", found.modularity);
-  report.line(std::format("{} communities, with modularity {:.7f}", found.count(),
-                          std::abs(found.modularity) < 5e-8 ? 0 : found.modularity));
+  report.line(formatted("{} communities, with modularity {:.7f}", found.count(),
+                        std::abs(found.modularity) < 5e-8 ? 0 : found.modularity));
   const Report::Records top = largest(file, found, options.top);
   report.set("largest", top);
   report.table(top);
@@ -93,7 +92,7 @@ void run_communities(const CommunitiesCommand& options) {
     Report::Records summary{{"level", "communities", "modularity"}};
     for (std::uint64_t i = 0; i < levels.size(); ++i) {
       summary.rows.push_back({i, std::uint64_t{levels[i].count()}, levels[i].modularity});
-      table.columns.push_back({std::format("level_{}", i), levels[i].labels});
+      table.columns.push_back({formatted("level_{}", i), levels[i].labels});
     }
     report.set("levels", summary);
     report.line("Levels:");

@@ -1,9 +1,10 @@
 #include "graph/drawing.hpp"
 
+#include "common/text.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <complex>
-#include <format>
 #include <map>
 
 namespace programs {
@@ -62,7 +63,7 @@ void lay_out(NetworkPlot& plot) {
 }
 
 NetworkPlot every_node(const lode::GraphFile& file, const lode::Partition& communities) {
-  NetworkPlot plot{std::format("{} communities", communities.count())};
+  NetworkPlot plot{formatted("{} communities", communities.count())};
   const std::size_t nodes = file.names.size();
   const double radius = std::clamp(100 / std::sqrt(static_cast<double>(nodes)), 2.5, 8.0);
   for (std::size_t node = 0; node < nodes; ++node) {
@@ -76,14 +77,14 @@ NetworkPlot every_node(const lode::GraphFile& file, const lode::Partition& commu
 
 NetworkPlot largest_communities(const lode::Graph& graph, const lode::Partition& communities) {
   const std::size_t shown = std::min<std::size_t>(communities.count(), 50);
-  NetworkPlot plot{std::format("The {} largest of {} communities, and their strongest links", shown,
-                               communities.count())};
+  NetworkPlot plot{formatted("The {} largest of {} communities, and their strongest links", shown,
+                             communities.count())};
   for (std::size_t i = 0; i < shown; ++i) {
     const double share =
         static_cast<double>(communities.sizes[i]) / static_cast<double>(communities.sizes[0]);
     plot.discs.push_back({{.group = static_cast<int>(i)},
                           3 + 21 * std::sqrt(share),
-                          std::format("{}: {}", i, communities.sizes[i])});
+                          formatted("{}: {}", i, communities.sizes[i])});
   }
   std::map<std::pair<std::size_t, std::size_t>, double> between;
   graph.for_each_edge([&](lode::WeightedEdge edge) {

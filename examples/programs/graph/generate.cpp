@@ -7,10 +7,10 @@
 #include <lode/io/dimacs.hpp>
 
 #include "common/output.hpp"
+#include "common/text.hpp"
 #include "graph/commands.hpp"
 #include "graph/graph_files.hpp"
 
-#include <format>
 #include <map>
 
 namespace programs {
@@ -170,7 +170,7 @@ void generate_graph(const GenerateCommand& options, Parameters& given, Report& r
   const double degree = edges * (graph.is_directed() ? 1 : 2) /
                         std::max(1.0, static_cast<double>(graph.node_count()));
   report.set("mean_degree", degree);
-  report.line(std::format("Mean degree {:.4g}", degree));
+  report.line(formatted("Mean degree {:.4g}", degree));
   if (options.model == Model::blocks) {
     const auto block_of = [&, size = options.nodes / options.blocks,
                            larger = options.nodes % options.blocks](std::int64_t node) {
@@ -181,8 +181,7 @@ void generate_graph(const GenerateCommand& options, Parameters& given, Report& r
       between += block_of(edge.from) != block_of(edge.to) ? 1 : 0;
     });
     report.set("mixing", between / std::max(edges, 1.0));
-    report.line(
-        std::format("Share of edges between blocks {:.4g}", between / std::max(edges, 1.0)));
+    report.line(formatted("Share of edges between blocks {:.4g}", between / std::max(edges, 1.0)));
   }
   write_graph(graph, options.output);
 }
@@ -194,7 +193,7 @@ void generate_formula(const GenerateCommand& options, Parameters& given, Report&
   given.require_all_used();
   report.set("variables", std::uint64_t{formula.variable_count()});
   report.set("clauses", std::uint64_t{formula.clause_count()});
-  report.line(std::format("{} variables and {} clauses", variables, formula.clause_count()));
+  report.line(formatted("{} variables and {} clauses", variables, formula.clause_count()));
   write_output(options.output, [&](std::ostream& out) { lode::write_dimacs(formula, out); });
 }
 

@@ -7,7 +7,6 @@
 #include "common/text.hpp"
 
 #include <algorithm>
-#include <format>
 #include <numeric>
 
 namespace programs {
@@ -52,7 +51,7 @@ void describe_graph(const lode::Graph& graph, Report& report) {
   report.set("edges", std::uint64_t{graph.edge_count()});
   report.set("directed", graph.is_directed());
   report.set("weighted", graph.is_weighted());
-  report.line(std::format(
+  report.line(formatted(
       "{} nodes and {} {}{} edges", with_commas(static_cast<double>(graph.node_count())),
       with_commas(static_cast<double>(graph.edge_count())), graph.is_weighted() ? "weighted, " : "",
       graph.is_directed() ? "directed" : "undirected"));
@@ -63,8 +62,8 @@ void describe_residual(const lode::Convergence& convergence, Report& report) {
   report.set("converged", convergence.converged);
   report.set("residual", convergence.residual);
   if (convergence.converged) return;
-  report.line(std::format("Not converged: the residual is {:.3g} after {} iterations",
-                          convergence.residual, convergence.iterations));
+  report.line(formatted("Not converged: the residual is {:.3g} after {} iterations",
+                        convergence.residual, convergence.iterations));
 }
 
 void write_graph(const lode::Graph& graph, const std::string& path) {

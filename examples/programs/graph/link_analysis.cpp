@@ -3,10 +3,9 @@
 
 #include "common/output.hpp"
 #include "common/plot.hpp"
+#include "common/text.hpp"
 #include "graph/commands.hpp"
 #include "graph/graph_files.hpp"
-
-#include <format>
 
 namespace programs {
 namespace {
@@ -53,8 +52,8 @@ void run_pagerank(const LinkAnalysisCommand& options) {
                                   .threads = options.threads,
                                   .progress = iteration_status("PageRank")});
   describe_residual(rank.convergence, report);
-  report.line(std::format("PageRank after {} sweeps, with errors that sum to at most {:.2g}:",
-                          rank.convergence.iterations, rank.convergence.residual));
+  report.line(formatted("PageRank after {} sweeps, with errors that sum to at most {:.2g}:",
+                        rank.convergence.iterations, rank.convergence.residual));
   const NodeTable table{"node", file.names, {{"score", rank.scores}}};
   const Report::Records top = table.top(rank.scores, options.top);
   report.set("top", top);
@@ -77,7 +76,7 @@ void run_hits(const LinkAnalysisCommand& options) {
     Report::Records top =
         NodeTable{"node", file.names, {{heading, scores}}}.top(scores, options.top);
     report.set(key, top);
-    report.line(std::format("The best {}:", key));
+    report.line(formatted("The best {}:", key));
     report.table(top);
     return top;
   };

@@ -4,10 +4,9 @@
 #include "common/input.hpp"
 #include "common/output.hpp"
 #include "common/plot.hpp"
+#include "common/text.hpp"
 #include "graph/commands.hpp"
 #include "graph/graph_files.hpp"
-
-#include <format>
 
 namespace programs {
 namespace {
@@ -60,7 +59,7 @@ void describe_flow(const Ranked& ranked, Report& report) {
   report.set("gradient_share", ranking.gradient_share);
   report.set("curl_share", ranking.curl_share);
   report.set("harmonic_share", ranking.harmonic_share);
-  report.line(std::format(
+  report.line(formatted(
       "The scores explain {:.1f}% of the margins; {:.1f}% goes round triangles, and {:.1f}% round "
       "longer cycles",
       100 * ranking.gradient_share, 100 * ranking.curl_share, 100 * ranking.harmonic_share));
@@ -85,11 +84,11 @@ void run_rank(const RankCommand& options) {
   if (ranking.pairs.empty()) throw lode::Error("no two items are compared");
   report.set("items", std::uint64_t{ranked.names.size()});
   report.set("components", std::uint64_t{pieces.count()});
-  report.line(std::format("{} items, of which {} pairs are compared", ranked.names.size(),
-                          ranking.pairs.size()));
+  report.line(formatted("{} items, of which {} pairs are compared", ranked.names.size(),
+                        ranking.pairs.size()));
   describe_residual(ranking.convergence, report);
   if (pieces.count() > 1) {
-    report.line(std::format(
+    report.line(formatted(
         "They form {} groups whose scores cannot be compared. The largest, of {}, is shown",
         pieces.count(), pieces.sizes[0]));
   }

@@ -9,7 +9,6 @@
 #include "graph/commands.hpp"
 #include "graph/graph_files.hpp"
 
-#include <format>
 #include <optional>
 
 namespace programs {
@@ -30,7 +29,7 @@ std::optional<lode::PowerLaw> describe_degrees(const std::vector<std::size_t>& d
       std::accumulate(degrees.begin(), degrees.end(), 0.0) / static_cast<double>(degrees.size());
   report.set("mean_degree", mean);
   report.set("max_degree", most);
-  report.line(std::format("Degree: mean {:.4g}, at most {}", mean, counted(most)));
+  report.line(formatted("Degree: mean {:.4g}, at most {}", mean, counted(most)));
   if (std::ranges::all_of(degrees,
                           [&](std::size_t degree) { return degree == 0 || degree == most; })) {
     return std::nullopt;
@@ -39,7 +38,7 @@ std::optional<lode::PowerLaw> describe_degrees(const std::vector<std::size_t>& d
   report.set("power_law_exponent", law.exponent);
   report.set("power_law_minimum", std::uint64_t{law.minimum});
   report.set("power_law_distance", law.distance);
-  report.line(std::format(
+  report.line(formatted(
       "Nearest power law: exponent {:.3f} +- {:.3f} on the {} nodes of degree {} or more, off by "
       "{:.3f}",
       law.exponent, law.standard_error, counted(law.tail_size), law.minimum, law.distance));
@@ -49,9 +48,9 @@ std::optional<lode::PowerLaw> describe_degrees(const std::vector<std::size_t>& d
 void describe_components(const lode::Partition& pieces, const std::string& key,
                          const std::string& title, Report& report) {
   report.set(key + 's', std::uint64_t{pieces.count()});
-  report.set(std::format("largest_{}", key), std::uint64_t{pieces.sizes[0]});
-  report.line(std::format("{}: {}, the largest of {} nodes", title, counted(pieces.count()),
-                          counted(pieces.sizes[0])));
+  report.set(formatted("largest_{}", key), std::uint64_t{pieces.sizes[0]});
+  report.line(formatted("{}: {}, the largest of {} nodes", title, counted(pieces.count()),
+                        counted(pieces.sizes[0])));
 }
 
 void describe_distances(const lode::Graph& graph, const StatsCommand& options, Report& report) {
@@ -64,17 +63,16 @@ void describe_distances(const lode::Graph& graph, const StatsCommand& options, R
   report.set("mean_separation", apart.mean);
   report.set(apart.exact ? "diameter" : "diameter_at_least",
              static_cast<std::uint64_t>(apart.longest));
-  report.line(
-      apart.exact
-          ? std::format("Separation: mean {:.6g}, diameter {}", apart.mean.value, apart.longest)
-          : std::format("Separation, from {} sources: mean {}, diameter at least {}", sample,
-                        describe_measure(apart.mean, 0.95), apart.longest));
+  report.line(apart.exact ? formatted("Separation: mean {:.6g}, diameter {}", apart.mean.value,
+                                      apart.longest)
+                          : formatted("Separation, from {} sources: mean {}, diameter at least {}",
+                                      sample, describe_measure(apart.mean, 0.95), apart.longest));
 }
 
 LinePlot degree_plot(const lode::Graph& graph, const std::optional<lode::PowerLaw>& law) {
   const auto nodes = static_cast<double>(graph.node_count());
   PlotSeries seen{.name = "the graph", .dots = true};
-  PlotSeries fitted{law ? std::format("power law, exponent {:.2f}", law->exponent) : ""};
+  PlotSeries fitted{law ? formatted("power law, exponent {:.2f}", law->exponent) : ""};
   const std::vector<std::size_t> counts = lode::degree_distribution(graph);
   double left = nodes - static_cast<double>(counts[0]);
   for (std::size_t degree = 1; degree < counts.size(); ++degree) {
@@ -111,9 +109,9 @@ void run_stats(const StatsCommand& options) {
   report.set("triangles", triangles.count);
   report.set("mean_clustering", triangles.mean_clustering);
   report.set("transitivity", triangles.transitivity);
-  report.line(std::format("Triangles: {}, with mean clustering {:.4g} and transitivity {:.4g}",
-                          counted(triangles.count), triangles.mean_clustering,
-                          triangles.transitivity));
+  report.line(formatted("Triangles: {}, with mean clustering {:.4g} and transitivity {:.4g}",
+                        counted(triangles.count), triangles.mean_clustering,
+                        triangles.transitivity));
   show_status("distances");
   describe_distances(graph, options, report);
 

@@ -10,7 +10,6 @@
 #include "common/text.hpp"
 #include "graph/commands.hpp"
 
-#include <format>
 #include <functional>
 
 namespace programs {
@@ -52,7 +51,7 @@ Transition giant_component(double n) {
     return share;
   };
   return {"giant",
-          {std::format("The giant component, {} nodes", with_commas(n)), "mean degree",
+          {formatted("The giant component, {} nodes", with_commas(n)), "mean degree",
            "share of nodes in the largest component"},
           0,
           3,
@@ -66,7 +65,7 @@ Transition connectivity(double n) {
                                                                                          : 0.0;
   };
   return {"connected",
-          {std::format("Connectivity, {} nodes", with_commas(n)), "p, in units of ln(n) / n",
+          {formatted("Connectivity, {} nodes", with_commas(n)), "p, in units of ln(n) / n",
            "share of graphs that are connected"},
           0.5,
           2,
@@ -88,8 +87,8 @@ Transition diameter_two(double n) {
     return std::exp(-n * (n - 1) / 2 * (1 - p) * std::pow(1 - p * p, n - 2));
   };
   return {"diameter",
-          {std::format("Diameter two, {} nodes", with_commas(n)),
-           "p, in units of sqrt(2 ln(n) / n)", "share of graphs with diameter at most 2"},
+          {formatted("Diameter two, {} nodes", with_commas(n)), "p, in units of sqrt(2 ln(n) / n)",
+           "share of graphs with diameter at most 2"},
           0.7,
           1.3,
           trial,
@@ -104,7 +103,7 @@ Transition satisfiability(double n) {
   };
   constexpr double conjectured_threshold = 4.267;
   return {"sat",
-          {std::format("Random 3-SAT, {} variables", with_commas(n)), "clauses for each variable",
+          {formatted("Random 3-SAT, {} variables", with_commas(n)), "clauses for each variable",
            "share of formulas that are satisfiable"},
           3,
           6,
@@ -137,12 +136,12 @@ void run_threshold(const ThresholdCommand& options) {
   Report::Records all{{"transition", "x", "measured", "theory"}};
   std::vector<LinePlot> plots;
   for (Transition& transition : chosen(options)) {
-    PlotSeries measured{std::format("mean of {} trials", options.trials), true};
+    PlotSeries measured{formatted("mean of {} trials", options.trials), true};
     PlotSeries theory{"theory, for large n"};
     std::vector<Report::Strings> rows{{transition.plot.x_label}, {"measured"}, {"theory"}};
     for (int i = 0; i <= points; ++i) {
       const double x = std::lerp(transition.low, transition.high, static_cast<double>(i) / points);
-      show_status(std::format("{}: {} of {}", transition.plot.title, i + 1, points + 1));
+      show_status(formatted("{}: {} of {}", transition.plot.title, i + 1, points + 1));
       const std::uint64_t seed = lode::Random(options.seed, static_cast<std::uint64_t>(i)).bits();
       lode::detail::parallel_for(
           outcomes.size(), threads, [&](std::size_t trial, std::size_t /*worker*/) {
@@ -153,16 +152,16 @@ void run_threshold(const ThresholdCommand& options) {
       measured.points.push_back({x, mean});
       all.rows.push_back({transition.name, std::round(x * 1e6) / 1e6, mean, transition.theory(x)});
       if (i % 2 == 0) continue;
-      rows[0].push_back(std::format("{:.2f}", x));
-      rows[1].push_back(std::format("{:.2f}", mean));
-      rows[2].push_back(std::format("{:.2f}", transition.theory(x)));
+      rows[0].push_back(formatted("{:.2f}", x));
+      rows[1].push_back(formatted("{:.2f}", mean));
+      rows[2].push_back(formatted("{:.2f}", transition.theory(x)));
     }
     for (int i = 0; i <= curve_points; ++i) {
       const double x =
           std::lerp(transition.low, transition.high, static_cast<double>(i) / curve_points);
       theory.points.push_back({x, transition.theory(x)});
     }
-    report.line(std::format("{}: the {}", transition.plot.title, transition.plot.y_label));
+    report.line(formatted("{}: the {}", transition.plot.title, transition.plot.y_label));
     report.table(rows);
     transition.plot.series = {measured, theory};
     plots.push_back(transition.plot);

@@ -4,10 +4,9 @@
 #include <lode/graphical/poisson_hmm.hpp>
 
 #include "common/output.hpp"
+#include "common/text.hpp"
 #include "infer/commands.hpp"
 #include "infer/sequence_model.hpp"
-
-#include <format>
 
 namespace programs {
 namespace {
@@ -136,15 +135,15 @@ void run_score(const SeriesOptions& options) {
       scores.rows.push_back(
           {series.names[s], std::uint64_t{lode::detail::steps_of(series.ends, s).size}, own});
       if (std::isinf(own) && !std::isinf(total)) {
-        report.note(series.source, {std::format("sequence {} has probability zero from its step {}",
-                                                lode::detail::excerpt(series.names[s]),
-                                                hmm.first_impossible(all[s]).value_or(0) + 1)});
+        report.note(series.source, {formatted("sequence {} has probability zero from its step {}",
+                                              lode::detail::excerpt(series.names[s]),
+                                              hmm.first_impossible(all[s]).value_or(0) + 1)});
       }
       total += own;
     }
   });
-  report.line(std::format("log-likelihood: {:.10g} ({:.6g} a step)", total,
-                          total / static_cast<double>(series.ends.back())));
+  report.line(formatted("log-likelihood: {:.10g} ({:.6g} a step)", total,
+                        total / static_cast<double>(series.ends.back())));
   report.set("log_likelihood", total);
   report.set("sequences", scores);
   write_output(options.output, [&](std::ostream& out) { write_csv(scores, out); });

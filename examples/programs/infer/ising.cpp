@@ -7,9 +7,8 @@
 #include "common/output.hpp"
 #include "common/plot.hpp"
 #include "common/report.hpp"
+#include "common/text.hpp"
 #include "infer/commands.hpp"
-
-#include <format>
 
 namespace programs {
 namespace {
@@ -59,9 +58,9 @@ void find_ground_state(const lode::GraphFile& sites, const lode::PairwiseField& 
   }
   const lode::Labelling best = lode::anneal(
       magnet, {.sweeps = options.sweeps, .seed = options.seed, .threads = options.threads});
-  report.line(std::format("lowest energy found: {:.10g} ({:.5g} a spin)", best.energy,
-                          best.energy / static_cast<double>(magnet.node_count())));
-  report.line(std::format("magnetisation: {:.4f}", lode::magnetization(best.labels)));
+  report.line(formatted("lowest energy found: {:.10g} ({:.5g} a spin)", best.energy,
+                        best.energy / static_cast<double>(magnet.node_count())));
+  report.line(formatted("magnetisation: {:.4f}", lode::magnetization(best.labels)));
   report.set("energy", best.energy);
   report.set("magnetization", lode::magnetization(best.labels));
   write_output(options.output, [&](std::ostream& out) {
@@ -172,8 +171,8 @@ void run_ising(const IsingCommand& options) {
   Report report;
   const lode::GraphFile sites = sites_of(options, report);
   const lode::PairwiseField magnet = magnet_of(sites.graph, options);
-  report.line(std::format("model: {} spins and {} couplings", sites.graph.node_count(),
-                          sites.graph.edge_count()));
+  report.line(formatted("model: {} spins and {} couplings", sites.graph.node_count(),
+                        sites.graph.edge_count()));
   options.anneal ? find_ground_state(sites, magnet, options, report)
                  : sweep_temperatures(magnet, options, report);
   report.print(options);

@@ -6,11 +6,10 @@
 
 #include "common/input.hpp"
 #include "common/output.hpp"
+#include "common/text.hpp"
 #include "infer/categories.hpp"
 #include "infer/commands.hpp"
 #include "infer/networks.hpp"
-
-#include <format>
 
 namespace programs {
 namespace {
@@ -63,14 +62,14 @@ lode::Cases read_cases(Input& input, const LearnCommand& options, Report& report
     if (count == 0 || count > options.max_states || row_labels) {
       report.note(
           input.name(),
-          {std::format("{} has {}, and is left out", reader.describe_column(chosen[k]),
-                       row_labels ? "no name"
-                                  : std::format("{} different values (see --max-states)", count))});
+          {formatted("{} has {}, and is left out", reader.describe_column(chosen[k]),
+                     row_labels ? "no name"
+                                : formatted("{} different values (see --max-states)", count))});
       continue;
     }
     report.note(input.name(), states[k].notes());
     variables.push_back(
-        {name.empty() ? std::format("column{}", chosen[k] + 1) : name, states[k].names()});
+        {name.empty() ? formatted("column{}", chosen[k] + 1) : name, states[k].names()});
     kept.push_back(static_cast<Eigen::Index>(k));
   }
   if (kept.empty()) {
@@ -105,10 +104,10 @@ void run_learn(const LearnCommand& options) {
   const lode::BayesNetFit fit = learned(cases, options);
   const lode::BayesNet& net = fit.network;
   const auto missing = static_cast<std::uint64_t>((cases.states.array() < 0).count());
-  report.line(std::format("data: {} cases of {} variables, with {} missing cells",
-                          cases.states.rows(), cases.states.cols(), missing));
+  report.line(formatted("data: {} cases of {} variables, with {} missing cells",
+                        cases.states.rows(), cases.states.cols(), missing));
   report.line(
-      std::format("log-likelihood: {:.8g} (BIC {:.8g})", fit.log_likelihoods.back(), fit.bic));
+      formatted("log-likelihood: {:.8g} (BIC {:.8g})", fit.log_likelihoods.back(), fit.bic));
   report.set("cases", static_cast<std::uint64_t>(cases.states.rows()));
   report.set("missing_cells", missing);
   report.set("log_likelihood", fit.log_likelihoods.back());
@@ -154,7 +153,7 @@ void run_sample(const SampleCommand& given) {
     text.flush();
   });
   Report report;
-  report.line(std::format("drew {} cases of {} variables", options.count, net.variable_count()));
+  report.line(formatted("drew {} cases of {} variables", options.count, net.variable_count()));
   report.set("cases", static_cast<std::uint64_t>(options.count));
   report.print(options);
 }

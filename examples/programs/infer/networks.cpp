@@ -4,8 +4,7 @@
 
 #include "common/input.hpp"
 #include "common/status.hpp"
-
-#include <format>
+#include "common/text.hpp"
 
 namespace programs {
 
@@ -44,9 +43,9 @@ void describe_accuracy(const lode::InferenceResult& result, Report& report) {
   report.set("approximate", result.approximate);
   report.set("converged", result.convergence.converged);
   if (!result.approximate) return;
-  report.line(std::format("approximate: {} after {} iterations, with a residual of {:.2g}",
-                          result.convergence.converged ? "converged" : "NOT converged",
-                          result.convergence.iterations, result.convergence.residual));
+  report.line(formatted("approximate: {} after {} iterations, with a residual of {:.2g}",
+                        result.convergence.converged ? "converged" : "NOT converged",
+                        result.convergence.iterations, result.convergence.residual));
 }
 
 }  // namespace programs

@@ -11,7 +11,6 @@
 #include "infer/commands.hpp"
 #include "infer/networks.hpp"
 
-#include <format>
 #include <numbers>
 #include <numeric>
 #include <sstream>
@@ -96,8 +95,8 @@ std::vector<lode::Node> targets_of(const QueryCommand& options, const lode::Vari
 void describe_log(const std::string& key, const std::string& label, double logarithm,
                   Report& report) {
   report.set(key, logarithm);
-  report.line(logarithm > -700 ? std::format("{}: {:.6g}", label, std::exp(logarithm))
-                               : std::format("{}: exp({:.8g})", label, logarithm));
+  report.line(logarithm > -700 ? formatted("{}: {:.6g}", label, std::exp(logarithm))
+                               : formatted("{}: exp({:.8g})", label, logarithm));
 }
 
 Report::Records marginal_records(const lode::BayesNet& net, const lode::Evidence& evidence,
@@ -145,8 +144,8 @@ Report::Records joint_records(const lode::BayesNet& net, const lode::Evidence& e
     lode::detail::write_states(targets, entry, variables.sizes(), states.data());
     std::string text;
     for (const lode::Node v : targets) {
-      text += std::format("{}{}={}", text.empty() ? "" : ", ", variables.name(v),
-                          variables.state_name(v, states[v]));
+      text += formatted("{}{}={}", text.empty() ? "" : ", ", variables.name(v),
+                        variables.state_name(v, states[v]));
     }
     records.rows.push_back({text, found.probabilities[entry]});
   }
@@ -181,8 +180,8 @@ void plot_probabilities(const Report::Records& records, const std::string& sourc
   for (const auto& row : records.rows) {
     const double p = std::get<double>(row.back());
     plot.bars.emplace_back(
-        std::format("{}{}{}", std::get<std::string>(row[0]), row.size() > 2 ? " = " : "",
-                    row.size() > 2 ? std::get<std::string>(row[1]) : ""),
+        formatted("{}{}{}", std::get<std::string>(row[0]), row.size() > 2 ? " = " : "",
+                  row.size() > 2 ? std::get<std::string>(row[1]) : ""),
         lode::Estimate{p, p, p});
   }
   write_svg(plot, out);
@@ -227,9 +226,9 @@ std::string solve_uai(const lode::FactorGraph& model, const lode::Evidence& evid
                       const UaiCommand& options, Report& report) {
   const auto describe_weight = [&](const std::string& key, const std::string& label,
                                    double logarithm) {
-    report.line(std::format("{}: {:.8g}", label, logarithm / std::numbers::ln10));
+    report.line(formatted("{}: {:.8g}", label, logarithm / std::numbers::ln10));
     report.set(key, logarithm / std::numbers::ln10);
-    return std::format("PR\n{}\n", plain_number(logarithm / std::numbers::ln10));
+    return formatted("PR\n{}\n", plain_number(logarithm / std::numbers::ln10));
   };
   if (options.task == UaiCommand::Task::map || options.cut) {
     const lode::Assignment best =
@@ -238,7 +237,7 @@ std::string solve_uai(const lode::FactorGraph& model, const lode::Evidence& evid
     describe_accuracy(best, report);
     describe_weight("log10_weight", "log10 weight of the best states", best.log_weight);
     report.set("states", Report::Numbers(best.states.begin(), best.states.end()));
-    return std::format("MAP\n{} {}\n", best.states.size(), joined(best.states, " "));
+    return formatted("MAP\n{} {}\n", best.states.size(), joined(best.states, " "));
   }
   const bool only_z = options.task == UaiCommand::Task::pr;
   if (only_z && options.method != lode::Inference::loopy) {
@@ -251,9 +250,9 @@ std::string solve_uai(const lode::FactorGraph& model, const lode::Evidence& evid
       found.log_evidence ? describe_weight("log10_z", "log10 Z", *found.log_evidence) : "";
   if (only_z) return z;
   report.set("marginals", found.distributions);
-  std::string text = std::format("MAR\n{}", model.variable_count());
+  std::string text = formatted("MAR\n{}", model.variable_count());
   for (const std::vector<double>& own : found.distributions) {
-    text += std::format(" {} {}", own.size(), joined(own, " ", "{:.9g}"));
+    text += formatted(" {} {}", own.size(), joined(own, " ", "{:.9g}"));
   }
   return text += '\n';
 }
@@ -268,8 +267,8 @@ void run_uai(const UaiCommand& options) {
                 options.inputs[1],
                 [](Input& input) { return lode::read_uai_evidence(input.stream()); });
   Report report;
-  report.line(std::format("model: {} variables, of which {} are observed, and {} factors",
-                          model.variable_count(), evidence.size(), model.factor_count()));
+  report.line(formatted("model: {} variables, of which {} are observed, and {} factors",
+                        model.variable_count(), evidence.size(), model.factor_count()));
   const std::string result = solve_uai(model, evidence, options, report);
   if (options.output.empty() && options.task != UaiCommand::Task::pr) {
     report.line("--output writes the result for each variable");

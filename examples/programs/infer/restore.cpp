@@ -7,9 +7,9 @@
 #include "common/output.hpp"
 #include "common/plot.hpp"
 #include "common/report.hpp"
+#include "common/text.hpp"
 #include "infer/commands.hpp"
 
-#include <format>
 #include <limits>
 
 namespace programs {
@@ -45,9 +45,9 @@ lode::Matrix<double> spoiled(const lode::GrayImage& image, const RestoreCommand&
   if (options.mask.empty()) return pixels;
   const lode::GrayImage mask = read_image(options.mask);
   if (mask.pixels.rows() != pixels.rows() || mask.pixels.cols() != pixels.cols()) {
-    throw lode::Error(std::format("the mask is {} x {}; expected {} x {}, as the image is",
-                                  mask.pixels.cols(), mask.pixels.rows(), pixels.cols(),
-                                  pixels.rows()));
+    throw lode::Error(formatted("the mask is {} x {}; expected {} x {}, as the image is",
+                                mask.pixels.cols(), mask.pixels.rows(), pixels.cols(),
+                                pixels.rows()));
   }
   return (2 * mask.pixels.array() > static_cast<double>(mask.white))
       .select(std::numeric_limits<double>::quiet_NaN(), pixels);
@@ -58,7 +58,7 @@ void run_restore(const RestoreCommand& options) {
   const auto white = static_cast<double>(image.white);
   for (const double level : options.levels) {
     if (level < 0 || level > white) {
-      throw lode::Error(std::format("a level is {}; expected a grey from 0 to {}", level, white));
+      throw lode::Error(formatted("a level is {}; expected a grey from 0 to {}", level, white));
     }
   }
   const lode::Matrix<double> before = spoiled(image, options);
@@ -71,8 +71,8 @@ void run_restore(const RestoreCommand& options) {
 
   Report report;
   const std::string noise = after.noise == lode::Noise::impulse ? "impulse" : "gaussian";
-  report.line(std::format("image: {} x {}; noise: {}; smoothness: {:.4g}", before.cols(),
-                          before.rows(), noise, after.smoothness));
+  report.line(formatted("image: {} x {}; noise: {}; smoothness: {:.4g}", before.cols(),
+                        before.rows(), noise, after.smoothness));
   report.set("noise", noise);
   report.set("smoothness", after.smoothness);
   const auto error_of = [&](const lode::Matrix<double>& pixels) {
@@ -81,11 +81,11 @@ void run_restore(const RestoreCommand& options) {
   };
   if (options.add_noise > 0 || options.flip > 0) {
     report.line(
-        std::format("root-mean-square error: {:.3f} with the added noise, and {:.3f} restored",
-                    error_of(before), error_of(after.pixels)));
+        formatted("root-mean-square error: {:.3f} with the added noise, and {:.3f} restored",
+                  error_of(before), error_of(after.pixels)));
     report.set("noisy_error", error_of(before));
   } else {
-    report.line(std::format("root-mean-square change: {:.3f}", error_of(after.pixels)));
+    report.line(formatted("root-mean-square change: {:.3f}", error_of(after.pixels)));
   }
   report.set("difference_from_input", error_of(after.pixels));
   write_output(options.output,

@@ -3,8 +3,8 @@
 #include "common/input.hpp"
 #include "common/output.hpp"
 #include "common/plot.hpp"
+#include "common/text.hpp"
 
-#include <format>
 #include <numeric>
 #include <sstream>
 
@@ -25,8 +25,8 @@ std::string likeliest_symbols(const Report::Numbers& probabilities,
   std::string text;
   for (const std::size_t k : std::span(order).first(std::min<std::size_t>(order.size(), 8))) {
     if (probabilities[k] < 5e-4 && !text.empty()) break;
-    text += std::format("{}\"{}\" {:.3f}", text.empty() ? "" : ", ", shortened(symbols[k], 20),
-                        probabilities[k]);
+    text += formatted("{}\"{}\" {:.3f}", text.empty() ? "" : ", ", shortened(symbols[k], 20),
+                      probabilities[k]);
   }
   return text;
 }
@@ -40,7 +40,7 @@ void write_path(const Series& series, const std::vector<int>& path,
   std::string text = series.rows.empty() ? "sequence,position" : "row,sequence";
   text += runs ? ",last,state" : ",state";
   for (std::size_t i = 0; i < states.size() && shares.size() > 0; ++i) {
-    text += std::format(",{}", csv_cell(std::format("p({})", states[i])));
+    text += formatted(",{}", csv_cell(formatted("p({})", states[i])));
   }
   for (std::string& state : states) state = csv_cell(state);
   for (std::size_t s = 0, t = 0; s < series.ends.size(); ++s) {
@@ -52,8 +52,7 @@ void write_path(const Series& series, const std::vector<int>& path,
       if (runs) lode::detail::append_part(text += ',', t - origin + 1);
       text.append(",").append(states[static_cast<std::size_t>(path[t])]);
       for (Eigen::Index i = 0; i < shares.cols(); ++i) {
-        std::format_to(std::back_inserter(text), ",{:.6g}",
-                       shares(static_cast<Eigen::Index>(t), i));
+        text += formatted(",{:.6g}", shares(static_cast<Eigen::Index>(t), i));
       }
       if (text.size() > 65'536) out << std::exchange(text, {});
     }
@@ -96,7 +95,7 @@ std::vector<std::string> SequenceModel::state_names() const {
   std::vector<std::string> names = format.states;
   const std::size_t count = std::visit([](const auto& model) { return model.states(); }, hmm);
   while (names.size() < count) {
-    names.push_back(std::format("{}{}", format.states.empty() ? "" : "state ", names.size()));
+    names.push_back(formatted("{}{}", format.states.empty() ? "" : "state ", names.size()));
   }
   names.resize(count);
   return names;
@@ -111,14 +110,14 @@ void SequenceModel::describe(const Series& series, Report& report) const {
     const double bic = static_cast<double>(model.parameter_count()) *
                            std::log(static_cast<double>(series.ends.back())) -
                        2 * log_likelihood;
-    report.line(std::format("log-likelihood: {:.8g} (BIC {:.8g})", log_likelihood, bic));
+    report.line(formatted("log-likelihood: {:.8g} (BIC {:.8g})", log_likelihood, bic));
     report.set("log_likelihood", log_likelihood);
     report.set("bic", bic);
     report.set("start", model.start());
     describe_convergence(model.convergence, report);
     if (!model.unvisited.empty()) {
       report.note(series.source,
-                  {std::format("the data never reaches these states: {:n}", model.unvisited)});
+                  {formatted("the data never reaches these states: {:n}", model.unvisited)});
     }
     transitions = rows_of(model.transitions());
     expectations = rows_of(model.emission().expectations());
@@ -127,9 +126,9 @@ void SequenceModel::describe(const Series& series, Report& report) const {
   std::vector<Report::Strings> table{
       {"state", "stays", format.is_numeric() ? "means" : "likeliest symbols"}};
   for (std::size_t i = 0; i < states.size(); ++i) {
-    table.push_back({printable(states[i]), std::format("{:.4f}", transitions[i][i]),
+    table.push_back({printable(states[i]), formatted("{:.4f}", transitions[i][i]),
                      format.is_numeric()
-                         ? std::format("{:n:.5g}", expectations[i])
+                         ? formatted("{:n:.5g}", expectations[i])
                          : printable(likeliest_symbols(expectations[i], format.symbols))});
   }
   report.table(table, 2);
@@ -159,7 +158,7 @@ void SequenceModel::decode(const Series& series, const SeriesOptions& options, b
     total += paths[s].log_probability;
   }
   for (const int state : plot.path) ++counts[static_cast<std::size_t>(state)];
-  report.line(std::format("steps in each state: {:n:.0f}", counts));
+  report.line(formatted("steps in each state: {:n:.0f}", counts));
   report.set("steps_in_states", counts);
   report.set("path_log_probability", total);
 

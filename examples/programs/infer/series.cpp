@@ -7,7 +7,6 @@
 #include "common/text.hpp"
 
 #include <array>
-#include <format>
 
 namespace programs {
 namespace {
@@ -107,10 +106,7 @@ Texts read_numbers(Input& input, const lode::TableOptions& table, Series& series
   series.headings = rows.names();
   series.values = rows.rest();
   report.note(series.source, rows.notes());
-  const std::vector<std::size_t> dropped = rows.dropped_rows();
-  for (std::size_t row = 0; std::cmp_less(series.rows.size(), series.values.rows()); ++row) {
-    if (!std::ranges::binary_search(dropped, row)) series.rows.push_back(row);
-  }
+  series.rows = kept_rows(rows.dropped_rows(), static_cast<std::size_t>(series.values.rows()));
   series.format.columns.clear();
   for (Eigen::Index j = 0; j < series.values.cols(); ++j) {
     std::string_view name = series.headings.begin()[j];
@@ -119,7 +115,7 @@ Texts read_numbers(Input& input, const lode::TableOptions& table, Series& series
         column.front() < column.back()) {
       report.note(
           series.source,
-          {std::format("{} only rises, like a time; --columns can leave it out", printable(name))});
+          {formatted("{} only rises, like a time; --columns can leave it out", printable(name))});
     }
     if (name.starts_with("column ") &&
         name.find_first_not_of("0123456789", 7) == std::string_view::npos) {
@@ -215,11 +211,11 @@ Series::Series(const SeriesOptions& options, SeriesFormat known, Report& report)
     report.note(source, alphabet.notes());
     if (ends.empty() || ends.back() == 0) fail("the file holds no steps");
   });
-  report.line(std::format(
-      "data: {} steps in {} sequence{}, of {}", with_commas(static_cast<double>(ends.back())),
-      with_commas(static_cast<double>(ends.size())), ends.size() == 1 ? "" : "s",
-      format.is_numeric() ? printable(joined(headings, ", "))
-                          : std::format("{} symbols", format.symbols.size())));
+  report.line(formatted("data: {} steps in {} sequence{}, of {}",
+                        with_commas(static_cast<double>(ends.back())),
+                        with_commas(static_cast<double>(ends.size())), ends.size() == 1 ? "" : "s",
+                        format.is_numeric() ? printable(joined(headings, ", "))
+                                            : formatted("{} symbols", format.symbols.size())));
   report.set("steps", std::uint64_t{ends.back()});
 }
 

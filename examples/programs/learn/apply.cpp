@@ -2,10 +2,9 @@
 #include <lode/io/detail/text_writer.hpp>
 
 #include "common/output.hpp"
+#include "common/text.hpp"
 #include "learn/commands.hpp"
 #include "learn/pipeline.hpp"
-
-#include <format>
 
 namespace programs {
 namespace {
@@ -43,7 +42,7 @@ void write_predictions(const Applied& applied, const lode::Matrix<double>& chanc
   lode::detail::TextWriter text(out);
   text.put("row,prediction");
   for (Eigen::Index k = 0; k < chances.cols(); ++k) {
-    text.put(',', csv_cell(std::format("p({})", learner.classes.begin()[k])));
+    text.put(',', csv_cell(formatted("p({})", learner.classes.begin()[k])));
   }
   const std::vector<std::size_t>& dropped = applied.data.dropped_rows;
   for (std::size_t row = 0, i = 0; row < applied.data.rows + dropped.size(); ++row) {
@@ -90,7 +89,7 @@ void run_predict(const ApplyCommand& asked) {
     if (options.probabilities) applied.report.set("probabilities", std::move(rows));
   }
   if (options.output != "-") {
-    applied.report.line(std::format("Predicted {} rows", applied.data.rows));
+    applied.report.line(formatted("Predicted {} rows", applied.data.rows));
   }
   applied.report.print(options);
 }

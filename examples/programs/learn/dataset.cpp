@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <array>
-#include <format>
 #include <ranges>
 #include <sstream>
 
@@ -64,8 +63,8 @@ Dataset read_sparse(std::istream& in, Purpose purpose, Layout& layout) {
   auto file = lode::read_libsvm<float>(in, {.columns = layout.width, .first_index = 0});
   Dataset data{.rows = static_cast<std::size_t>(file.values.rows())};
   if (file.entries_beyond > 0) {
-    const std::string beyond = std::format("{} entries are past the model's last index, {}",
-                                           file.entries_beyond, layout.width - 1);
+    const std::string beyond = formatted("{} entries are past the model's last index, {}",
+                                         file.entries_beyond, layout.width - 1);
     if (std::cmp_greater(20 * file.entries_beyond, file.values.nonZeros())) {
       fail(beyond, "; expected the columns that it was trained on");
     }
@@ -142,7 +141,7 @@ Dataset read_labelled_text(std::istream& in, const DataOptions& options, Purpose
   if (options.table.header == lode::Header::detect
           ? starts_with_heading(data, purpose)
           : options.table.header == lode::Header::present) {
-    data.notes.push_back(std::format("line {} is taken as a header", first_line));
+    data.notes.push_back(formatted("line {} is taken as a header", first_line));
     data.texts.erase(data.texts.begin());
     data.labels.erase(data.labels.begin());
     for (std::size_t& row : data.dropped_rows) --row;
@@ -167,7 +166,7 @@ std::vector<std::string> read_label_file(Input& input) {
 std::string number_text(double number) { return plain_number(number + 0.0); }
 
 std::string Layout::name_of(std::size_t column) const {
-  return names[column].empty() ? std::format("column {}", column + 1) : names[column];
+  return names[column].empty() ? formatted("column {}", column + 1) : names[column];
 }
 
 std::vector<std::string> Layout::names_with(Role role) const {

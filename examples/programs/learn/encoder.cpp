@@ -3,7 +3,6 @@
 #include "common/text.hpp"
 
 #include <algorithm>
-#include <format>
 
 namespace programs {
 namespace {
@@ -65,8 +64,8 @@ Features Encoder::encode(const Dataset& data, lode::Integer threads,
       if (!found.empty()) row_of(dense, i)[first + (found.begin() - categories[j].begin())] = 1;
     }
     if (unknown.empty()) continue;
-    notes.push_back(std::format("cells with a category that training did not see, such as {}: {}",
-                                lode::detail::excerpt(unknown[0]), unknown.size()));
+    notes.push_back(formatted("cells with a category that training did not see, such as {}: {}",
+                              lode::detail::excerpt(unknown[0]), unknown.size()));
   }
   if (data.texts.empty()) return dense;
 

@@ -5,7 +5,6 @@
 
 #include "common/text.hpp"
 
-#include <format>
 #include <sstream>
 
 namespace programs {
@@ -20,8 +19,8 @@ void describe_classes(const lode::ConfusionMatrix<std::string>& confusion, Repor
     const auto own = confusion.counts.row(i++);
     measures.rows.push_back({confusion.precision(label), confusion.recall(label),
                              confusion.f1(label), own.sum(), label});
-    rows.push_back({std::format("{:.4f}", confusion.precision(label)),
-                    std::format("{:.4f}", confusion.recall(label)), std::to_string(own.sum()),
+    rows.push_back({formatted("{:.4f}", confusion.precision(label)),
+                    formatted("{:.4f}", confusion.recall(label)), std::to_string(own.sum()),
                     label});
     grid[0].push_back(shortened(label, 12));
     grid.push_back({shortened(label, 24)});
@@ -110,17 +109,17 @@ void describe_quality(const Answers& truth, const Learner& learner,
     report.set("r_squared", quality);
     report.set("rms_error", error);
     return report.line(
-        std::format("R^2 {:.4f}, with a root-mean-square error of {:.6g}", quality, error));
+        formatted("R^2 {:.4f}, with a root-mean-square error of {:.6g}", quality, error));
   }
   const auto confusion = lode::confusion_matrix(truth.labels, predicted.labels);
   report.set("accuracy", quality);
-  std::string summary = std::format("Accuracy {:.2f}% ({} of {})", 100 * quality,
-                                    confusion.counts.trace(), truth.labels.size());
+  std::string summary = formatted("Accuracy {:.2f}% ({} of {})", 100 * quality,
+                                  confusion.counts.trace(), truth.labels.size());
   if (scores.cols() == 1 && confusion.classes == learner.classes &&
       confusion.counts.rowwise().sum().minCoeff() > 0) {
     const double area = lode::auc(truth.labels, scores.col(0));
     report.set("auc", area);
-    summary += std::format(", and AUC {:.4f}", area);
+    summary += formatted(", and AUC {:.4f}", area);
   }
   report.line(summary);
   describe_classes(confusion, report);

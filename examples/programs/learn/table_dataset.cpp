@@ -3,10 +3,10 @@
 #include <lode/io/table_reader.hpp>
 #include <lode/linalg/row_stream.hpp>
 
+#include "common/text.hpp"
 #include "learn/dataset.hpp"
 
 #include <algorithm>
-#include <format>
 
 namespace programs {
 namespace {
@@ -88,8 +88,8 @@ void assign_roles(const lode::TableReader& table, const std::vector<bool>& numer
     if (options.table.columns.empty() && j != label &&
         (id || columns[j].kind == lode::ColumnKind::empty)) {
       wanted[j] = false;
-      data.notes.push_back(std::format("{} {}, and is left out", table.describe_column(j),
-                                       id ? "looks like an id" : "starts empty"));
+      data.notes.push_back(formatted("{} {}, and is left out", table.describe_column(j),
+                                     id ? "looks like an id" : "starts empty"));
     }
     if (wanted[j] && !numeric[j] && columns[j].kind == lode::ColumnKind::numbers) {
       data.notes.push_back(table.describe_column(j) +
@@ -268,8 +268,8 @@ void sort_out_words(Layout& layout, Dataset& data, bool all_chosen) {
       data.texts.resize(data.rows);
       for (std::size_t i = 0; i < data.rows; ++i) data.texts[i].append((*column)[i]).push_back(' ');
     } else {
-      data.notes.push_back(std::format("{} has {} different values, and is left out",
-                                       excerpt(layout.name_of(j)), distinct.size()));
+      data.notes.push_back(formatted("{} has {} different values, and is left out",
+                                     excerpt(layout.name_of(j)), distinct.size()));
     }
     column = data.categories.erase(column);
   }
@@ -282,7 +282,7 @@ void refuse_unlikely_label(const Layout& layout, const Dataset& data) {
   const bool words = !lode::detail::looks_numeric(data.labels[0]);
   if (distinct.size() == 1 || (words && data.rows >= 10 && 4 * distinct.size() > 3 * data.rows)) {
     fail(excerpt(layout.names_with(Role::label)[0]), " has ",
-         distinct.size() == 1 ? "one value" : std::format("{} different values", distinct.size()),
+         distinct.size() == 1 ? "one value" : formatted("{} different values", distinct.size()),
          " in ", data.rows, " rows, so is unlikely to be what to predict; choose the label");
   }
 }
@@ -316,7 +316,7 @@ Dataset read_table_dataset(std::istream& in, const DataOptions& options, Purpose
   }
   for (const std::string& note : table.notes()) data.notes.push_back(note);
   if (rows.rows_with_gaps() > 0) {
-    data.notes.push_back(std::format("rows dropped for a missing cell: {}", rows.rows_with_gaps()));
+    data.notes.push_back(formatted("rows dropped for a missing cell: {}", rows.rows_with_gaps()));
   }
   return data;
 }

@@ -7,8 +7,6 @@
 #include "learn/pipeline.hpp"
 #include "learn/train_options.hpp"
 
-#include <format>
-
 namespace programs {
 namespace {
 
@@ -71,9 +69,9 @@ void cross_validate(const Dataset& data, const TrainOptions& options, const Reci
       std::accumulate(scores.begin(), scores.end(), 0.0) / static_cast<double>(scores.size());
   report.set("fold_scores", scores);
   report.set("cross_validation", mean);
-  report.line(std::format("Over {} folds, the mean {} is {:.4f}, from {:.4f} to {:.4f}",
-                          scores.size(), measure_name(recipe), mean, std::ranges::min(scores),
-                          std::ranges::max(scores)));
+  report.line(formatted("Over {} folds, the mean {} is {:.4f}, from {:.4f} to {:.4f}",
+                        scores.size(), measure_name(recipe), mean, std::ranges::min(scores),
+                        std::ranges::max(scores)));
 }
 
 LinePlot curve_by_epoch(const Learner& learner) {
@@ -123,23 +121,23 @@ void describe_fit(const Trial& trial, const Recipe& recipe, std::size_t rows, Re
   report.set("objective", fit.objective);
   report.set("iterations", static_cast<std::uint64_t>(fit.convergence.iterations));
   report.set("converged", fit.convergence.converged);
-  std::string summary = std::format(
+  std::string summary = formatted(
       "Fitted {} to {} rows of {} features, to predict {}{}", method,
       with_commas(static_cast<double>(rows)), with_commas(static_cast<double>(columns)),
-      recipe.regression ? "the value" : std::format("the {} classes", learner.classes.size()),
-      label.empty() ? "" : std::format(" of {}", label[0]));
+      recipe.regression ? "the value" : formatted("the {} classes", learner.classes.size()),
+      label.empty() ? "" : formatted(" of {}", label[0]));
   report.line(summary);
   const bool is_svm = recipe.method == Method::svm || recipe.method == Method::linear_svm;
   if (learner.support > 0) report.set("support_vectors", std::uint64_t{learner.support});
   if (is_svm) {
     report.set("duality_gap", fit.duality_gap);
-    report.line(std::format(
+    report.line(formatted(
         "Objective {:.7g}, within {:.2g} of the least{}", fit.objective, fit.duality_gap,
-        learner.support > 0 ? std::format(", with {} support vectors", learner.support) : ""));
+        learner.support > 0 ? formatted(", with {} support vectors", learner.support) : ""));
   }
   if (!fit.convergence.converged &&
       (is_svm || recipe.method == Method::logistic || recipe.method == Method::ridge)) {
-    report.line(std::format("Not converged; {}", fit.hint()));
+    report.line(formatted("Not converged; {}", fit.hint()));
   }
 }
 
@@ -148,9 +146,8 @@ void run(const TrainOptions& options) {
   Layout layout;
   Dataset data = options.read(options.inputs[0], Purpose::train, layout, report);
   if (const std::size_t changed = unify_spellings(data.labels); changed > 0) {
-    report.note(
-        "labels",
-        {std::format("cells joined to a class that differs only in letter case: {}", changed)});
+    report.note("labels", {formatted("cells joined to a class that differs only in letter case: {}",
+                                     changed)});
   }
   const Recipe recipe = options.recipe_for(data);
   const bool holds_out = options.holdout != 0;
@@ -168,7 +165,7 @@ void run(const TrainOptions& options) {
     trial.truth = truth_of(test, recipe.regression);
   }
   report.set("held_out_rows", std::uint64_t{split.test.size()});
-  report.line(holds_out ? std::format("On the {} rows held out:", split.test.size())
+  report.line(holds_out ? formatted("On the {} rows held out:", split.test.size())
                         : "On the training rows, which flatters it (see --holdout):");
   const Learner& learner = *trial.pipeline.learner;
   describe_quality(trial.truth, learner, learner.scores(trial.features, options.threads), report);

@@ -9,7 +9,6 @@
 #include "mpi/shard_files.hpp"
 
 #include <chrono>
-#include <format>
 #include <iostream>
 #include <sstream>
 
@@ -28,15 +27,15 @@ struct FitCommand : CommonOptions {
 };
 
 void describe(const lode::KMeans<double>& model, Report& report) {
-  report.line(std::format("inertia: {:.8g}", model.inertia));
-  report.line(std::format("sizes: {:n:.0f}", model.sizes));
+  report.line(formatted("inertia: {:.8g}", model.inertia));
+  report.line(formatted("sizes: {:n:.0f}", model.sizes));
   report.set("inertia", model.inertia);
   report.set("sizes", model.sizes);
 }
 
 void describe(const lode::GaussianMixture& model, Report& report) {
-  report.line(std::format("log-likelihood: {:.8g}", model.log_likelihoods.back()));
-  report.line(std::format("weights: {:n:.4g}", model.weights()));
+  report.line(formatted("log-likelihood: {:.8g}", model.log_likelihoods.back()));
+  report.line(formatted("weights: {:n:.4g}", model.weights()));
   report.set("log_likelihood", model.log_likelihoods.back());
   report.set("weights", model.weights());
 }
@@ -65,9 +64,9 @@ void run_on_shards(const FitCommand& options, const Fit& fit) {
     const std::chrono::duration<double> taken = std::chrono::steady_clock::now() - start;
     model.labels = {};
     report.line("columns: " + columns);
-    report.line(std::format("ranks: {}; the fit took {:.3g} s, and rank 0 sent {} bytes",
-                            ranks.size(), taken.count(),
-                            with_commas(static_cast<double>(ranks.bytes_sent()))));
+    report.line(formatted("ranks: {}; the fit took {:.3g} s, and rank 0 sent {} bytes",
+                          ranks.size(), taken.count(),
+                          with_commas(static_cast<double>(ranks.bytes_sent()))));
     report.set("seconds", taken.count());
     report.set("bytes_sent", ranks.bytes_sent());
     describe(model, report);

@@ -2,7 +2,6 @@
 
 #include "common/text.hpp"
 
-#include <format>
 #include <sstream>
 
 namespace programs {
@@ -31,7 +30,7 @@ class Describer {
   Records operator()(const lode::LshIndex& index) {
     total("documents", index.size());
     report_->set("threshold", index.threshold());
-    settings(std::format("LSH index at similarity {}", index.threshold()),
+    settings(formatted("LSH index at similarity {}", index.threshold()),
              {{"bands", index.bands()}, {"band_slots", index.band_slots()}});
     return {};
   }
@@ -42,7 +41,7 @@ class Describer {
     report_->line("name: " + sketch.name());
     total("length", sketch.length());
     count("distinct", sketch);
-    settings(std::format("genome under {}", Hasher::name),
+    settings(formatted("genome under {}", Hasher::name),
              {{"k", sketch.k()}, {"size", sketch.size()}, {"seed", sketch.seed()}});
     return {};
   }
@@ -50,13 +49,13 @@ class Describer {
   Records operator()(const lode::AmsSketch& sketch) {
     measure("norm", sketch.norm(), 1 - sketch.delta());
     measure("second_moment", sketch.second_moment(), 1 - sketch.delta());
-    settings(std::format("AMS, epsilon {}", sketch.epsilon()), {{"seed", sketch.seed()}});
+    settings(formatted("AMS, epsilon {}", sketch.epsilon()), {{"seed", sketch.seed()}});
     return {};
   }
 
   Records operator()(const lode::NormSketch& sketch) {
     measure("norm", sketch.norm(wanted_->confidence), wanted_->confidence);
-    settings(std::format("{}-norm", sketch.p()),
+    settings(formatted("{}-norm", sketch.p()),
              {{"projections", sketch.projections()}, {"seed", sketch.seed()}});
     return {};
   }
@@ -82,7 +81,7 @@ class Describer {
   Records operator()(const lode::BloomFilter& filter) {
     count("distinct", filter);
     report_->set("false_positive_rate", filter.false_positive_rate());
-    report_->line(std::format("false positive rate: {:.3g}", filter.false_positive_rate()));
+    report_->line(formatted("false positive rate: {:.3g}", filter.false_positive_rate()));
     settings("Bloom filter", {{"bits", filter.bits()}, {"seed", filter.seed()}});
     return {};
   }
@@ -123,25 +122,25 @@ class Describer {
     const lode::Estimate estimate = sketch.estimate(wanted_->confidence);
     report_->set(key, estimate);
     report_->set("confidence", wanted_->confidence);
-    report_->line(std::format("{}: {}", key, describe_count(estimate, wanted_->confidence)));
+    report_->line(formatted("{}: {}", key, describe_count(estimate, wanted_->confidence)));
   }
 
   void measure(const std::string& key, const lode::Estimate& estimate, double confidence) {
     report_->set(key, estimate);
     report_->set("confidence", confidence);
-    report_->line(std::format("{}: {}", in_words(key), describe_measure(estimate, confidence)));
+    report_->line(formatted("{}: {}", in_words(key), describe_measure(estimate, confidence)));
   }
 
   void total(const std::string& key, std::uint64_t value) {
     report_->set(key, value);
-    report_->line(std::format("{}: {}", in_words(key), with_commas(static_cast<double>(value))));
+    report_->line(formatted("{}: {}", in_words(key), with_commas(static_cast<double>(value))));
   }
 
   void settings(std::string text,
                 std::initializer_list<std::pair<const char*, std::uint64_t>> values) {
     for (const auto& [key, value] : values) {
       report_->set(key, value);
-      text += std::format(", {} {}", in_words(key), value);
+      text += formatted(", {} {}", in_words(key), value);
     }
     report_->line("sketch: " + text);
   }

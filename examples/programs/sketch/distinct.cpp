@@ -7,8 +7,6 @@
 #include "sketch/describe.hpp"
 #include "sketch/items.hpp"
 
-#include <format>
-
 namespace programs {
 namespace {
 
@@ -33,8 +31,8 @@ void run_distinct(const DistinctCommand& options) {
 
   describe(total, {.confidence = options.confidence}, report);
   report.set("items", items);
-  report.line(std::format("{}: {}", options.column.empty() ? "lines" : "values",
-                          with_commas(static_cast<double>(items))));
+  report.line(formatted("{}: {}", options.column.empty() ? "lines" : "values",
+                        with_commas(static_cast<double>(items))));
   report.print(options);
 }
 

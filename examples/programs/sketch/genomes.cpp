@@ -9,8 +9,6 @@
 #include "common/text.hpp"
 #include "sketch/commands.hpp"
 
-#include <format>
-
 namespace programs {
 namespace {
 
@@ -97,9 +95,9 @@ class DistanceWriter {
       records_.rows.back().insert(records_.rows.back().end(), shares.begin(), shares.end());
     }
     if (out_ == nullptr) return;
-    *out_ << std::format("{}\t{}\t{:g}\t{:g}\t{}/{}", reference.name(), query.name(),
-                         distance.value, distance.p_value, distance.shared, distance.sampled);
-    for (const double share : shares) *out_ << std::format("\t{:g}", share);
+    *out_ << formatted("{}\t{}\t{:g}\t{:g}\t{}/{}", reference.name(), query.name(), distance.value,
+                       distance.p_value, distance.shared, distance.sampled);
+    for (const double share : shares) *out_ << formatted("\t{:g}", share);
     *out_ << '\n';
   }
 
@@ -120,8 +118,8 @@ void check_sketches(std::vector<Sketch>& sketches, const Sketch& model, Report& 
     }
     if (sketch.skipped_kmers() > 0) {
       report.note(sketch.name(),
-                  {std::format("k-mers skipped for a letter other than A, C, G or T: {}",
-                               sketch.skipped_kmers())});
+                  {formatted("k-mers skipped for a letter other than A, C, G or T: {}",
+                             sketch.skipped_kmers())});
     }
   }
 }

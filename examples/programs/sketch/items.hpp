@@ -8,9 +8,9 @@
 #include "common/command.hpp"
 #include "common/input.hpp"
 #include "common/report.hpp"
+#include "common/text.hpp"
 
 #include <cstddef>
-#include <format>
 #include <span>
 #include <string>
 #include <string_view>
@@ -52,14 +52,14 @@ ItemsRead read_cells(lode::TableReader& reader, std::size_t column, const ItemOp
     if (!cell.empty()) visit(cell);
   }
   read.notes = reader.notes();
-  if (empty_cells > 0) read.notes.push_back(std::format("empty cells skipped: {}", empty_cells));
+  if (empty_cells > 0) read.notes.push_back(formatted("empty cells skipped: {}", empty_cells));
   const bool all_text = std::ranges::count(reader.columns(), lode::ColumnKind::numbers,
                                            &lode::TableColumn::kind) == 0;
   const bool by_name = options.column.find_first_not_of("0123456789") != std::string::npos;
   if (all_text && !by_name && reader.has_header() && options.table.header == lode::Header::detect) {
     read.notes.push_back(
-        std::format("{} is taken to be named by a header (--no-header reads that row too)",
-                    reader.describe_column(column)));
+        formatted("{} is taken to be named by a header (--no-header reads that row too)",
+                  reader.describe_column(column)));
   }
   return read;
 }
@@ -113,7 +113,7 @@ ItemsRead read_items(Input& input, const ItemOptions& options, Consume consume) 
     lode::LineReader reader(input.stream());
     for (auto lines = reader.next(); !lines.empty(); lines = reader.next()) consume(lines);
     if (reader.blank_lines() == 0) return {reader.lines()};
-    return {reader.lines(), {std::format("blank lines skipped: {}", reader.blank_lines())}};
+    return {reader.lines(), {formatted("blank lines skipped: {}", reader.blank_lines())}};
   }
   lode::TableReader reader(input.stream(), options.table);
   return read_cells(reader, reader.find_column(options.column), options,

@@ -2,6 +2,7 @@
 
 #include "common/output.hpp"
 #include "common/plot.hpp"
+#include "common/text.hpp"
 #include "sketch/commands.hpp"
 #include "sketch/describe.hpp"
 #include "sketch/items.hpp"
@@ -41,13 +42,13 @@ ItemsRead read_numbers(Input& input, const QuantilesCommand& options, NumberSket
     value ? sketch.insert(*value) : static_cast<void>(++missing);
   }
   ItemsRead read{sketch.total(), reader.notes()};
-  if (missing > 0) read.notes.push_back(std::format("missing cells skipped: {}", missing));
+  if (missing > 0) read.notes.push_back(formatted("missing cells skipped: {}", missing));
   return read;
 }
 
 void write_plot(const NumberSketch& sketch, const QuantilesCommand& options, std::ostream& out) {
   constexpr int steps = 400;
-  BandPlot plot{.title = std::format("Distribution, with {:g}% bounds", 100 * options.confidence),
+  BandPlot plot{.title = formatted("Distribution, with {:g}% bounds", 100 * options.confidence),
                 .x_label = options.column.empty() ? "value" : options.column,
                 .y_label = "share at or below"};
   for (int step = 0; step <= steps; ++step) {

@@ -1,10 +1,10 @@
 // merge and info: the subcommands that work on saved sketches of any kind.
 #include "common/input.hpp"
 #include "common/output.hpp"
+#include "common/text.hpp"
 #include "sketch/commands.hpp"
 #include "sketch/describe.hpp"
 
-#include <format>
 #include <ranges>
 
 namespace programs {
@@ -26,7 +26,7 @@ struct SavedCommand : CommonOptions {
 std::string type_name(const AnySketch& sketch) {
   const lode::SavedType type =
       std::visit([](const auto& held) { return held.saved_type(); }, sketch);
-  return std::format("{} ({}{}{})", type.kind, type.scalar, type.label, type.hasher);
+  return formatted("{} ({}{}{})", type.kind, type.scalar, type.label, type.hasher);
 }
 
 /// An empty KLL image does not say whether it is of floats, and reads as one of doubles.

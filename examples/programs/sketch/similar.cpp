@@ -10,7 +10,6 @@
 #include "common/text.hpp"
 #include "sketch/commands.hpp"
 
-#include <format>
 #include <map>
 
 namespace programs {
@@ -57,7 +56,7 @@ class Documents {
   /// The file's name, and the line's number from 1.
   [[nodiscard]] std::string name_of(std::size_t id) const {
     const auto& [first_id, file] = *std::prev(files_.upper_bound(id));
-    return by_lines_ ? std::format("{}:{}", file, id - first_id + 1) : file;
+    return by_lines_ ? formatted("{}:{}", file, id - first_id + 1) : file;
   }
 
  private:
@@ -125,16 +124,16 @@ void run_similar(const SimilarCommand& options) {
   const std::uint64_t groups =
       members.rows.empty() ? 0 : std::get<std::uint64_t>(members.rows.back().front());
   if (documents.empty_count() > 0) {
-    report.note("input", {std::format("documents without text, which match nothing: {}",
-                                      documents.empty_count())});
+    report.note("input", {formatted("documents without text, which match nothing: {}",
+                                    documents.empty_count())});
   }
   report.set("documents", std::uint64_t{documents.index().size()});
   report.set("groups", groups);
   if (options.json) report.set("members", members);
   report.line("documents: " + with_commas(static_cast<double>(documents.index().size())));
-  report.line(std::format("groups at similarity {} or more: {}, with {} documents",
-                          options.threshold, with_commas(static_cast<double>(groups)),
-                          with_commas(static_cast<double>(members.rows.size()))));
+  report.line(formatted("groups at similarity {} or more: {}, with {} documents", options.threshold,
+                        with_commas(static_cast<double>(groups)),
+                        with_commas(static_cast<double>(members.rows.size()))));
   constexpr std::size_t most_shown = 40;
   const bool cut = members.rows.size() > most_shown;
   if (cut) members.rows.resize(most_shown);

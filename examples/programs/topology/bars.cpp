@@ -2,6 +2,7 @@
 
 #include "common/output.hpp"
 #include "common/svg.hpp"
+#include "common/text.hpp"
 
 namespace programs {
 
@@ -66,7 +67,7 @@ void Bars::plot(const std::string& path, const std::string& source) const {
     open_picture(out, 2 * width, height);
     write_start(plot_title(source, "persistence diagram"), "birth", x, out);
     write_vertical_axis("death", y, out);
-    out << std::format(
+    out << formatted(
                "<polyline points='{}' stroke='#888'/>\n<path d='M{} {:.1f}H{}' stroke='#888' "
                "stroke-dasharray='5'/>\n",
                pixel_list({{low, low}, {high, high}}, x, y), left, y.pixel(forever), right)
@@ -75,7 +76,7 @@ void Bars::plot(const std::string& path, const std::string& source) const {
       for (const lode::Interval& bar : intervals_[k] | std::views::take(3000))
         out << disc_at(x.pixel(bar.birth), y.pixel(drawn_death(bar)), 3, colour(k));
     }
-    out << std::format("</svg>\n<g transform='translate({})'>\n", width);
+    out << formatted("</svg>\n<g transform='translate({})'>\n", width);
     write_start("the longest bars", "", x, out);
     const auto shown =
         static_cast<std::ptrdiff_t>(std::max<std::size_t>(120 / intervals_.size(), 3));
@@ -86,12 +87,12 @@ void Bars::plot(const std::string& path, const std::string& source) const {
     double level = top;
     for (std::size_t k = 0; k < intervals_.size(); ++k) {
       if (intervals_[k].empty()) continue;
-      out << text_at(left - 30, level + pitch + 8, std::format("H{}", k),
-                     std::format("font-size='17' fill='{}'", colour(k)));
+      out << text_at(left - 30, level + pitch + 8, formatted("H{}", k),
+                     formatted("font-size='17' fill='{}'", colour(k)));
       for (const lode::Interval& bar : intervals_[k] | std::views::take(shown)) {
-        out << std::format("<path d='M{:.1f} {:.1f}H{:.1f}' stroke='{}' stroke-width='{:.1f}'/>\n",
-                           x.pixel(bar.birth), level += pitch, x.pixel(drawn_death(bar)), colour(k),
-                           0.6 * pitch);
+        out << formatted("<path d='M{:.1f} {:.1f}H{:.1f}' stroke='{}' stroke-width='{:.1f}'/>\n",
+                         x.pixel(bar.birth), level += pitch, x.pixel(drawn_death(bar)), colour(k),
+                         0.6 * pitch);
       }
       level += 3 * pitch;
     }

@@ -5,7 +5,6 @@
 #include "common/matrix_input.hpp"
 #include "common/text.hpp"
 
-#include <format>
 #include <map>
 
 namespace programs {
@@ -61,9 +60,9 @@ Cloud::Cloud(Input& input, CloudFormat format, const lode::TableOptions& table, 
   } else {
     read_table(input, format, table, report);
   }
-  report.line(std::format("{} points {}", with_commas(static_cast<double>(size)),
-                          points.size() > 0 ? std::format("of {} coordinates", points.cols())
-                                            : "with given distances"));
+  report.line(formatted(
+      "{} points {}", with_commas(static_cast<double>(size)),
+      points.size() > 0 ? formatted("of {} coordinates", points.cols()) : "with given distances"));
   report.set("points", std::uint64_t{size});
 }
 
@@ -77,9 +76,7 @@ void Cloud::read_table(Input& input, CloudFormat format, const lode::TableOption
   size = static_cast<std::size_t>(points.rows());
   report.note(source, matrix.notes());
   const std::vector<std::size_t> dropped = matrix.dropped_rows();
-  for (std::size_t row = 0; !dropped.empty() && names_.size() < size; ++row) {
-    if (!std::ranges::binary_search(dropped, row)) names_.push_back(std::to_string(row + 1));
-  }
+  if (!dropped.empty()) names_ = kept_row_names(dropped, size);
   if (format == CloudFormat::detect && size == 1 && points.cols() > 2) {
     throw lode::Error("one row may be a point or a triangle of distances; say which with --format");
   }

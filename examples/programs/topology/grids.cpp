@@ -3,10 +3,10 @@
 
 #include "common/output.hpp"
 #include "common/signal_file.hpp"
+#include "common/text.hpp"
 #include "topology/bars.hpp"
 #include "topology/commands.hpp"
 
-#include <format>
 #include <spanstream>
 
 namespace programs {
@@ -78,7 +78,7 @@ void write_simplified(const SignalFile& file, const GridCommand& options) {
   if (options.simplified.empty() && options.simplified_plot.empty()) return;
   const lode::Matrix<double>& data = file.parts[0];
   const std::vector<lode::Matrix<double>> plain{
-      lode::as_matrix(lode::simplify(grid_of(data), options.threshold_for(samples_of(data))).data(),
+      lode::as_matrix(lode::simplify(grid_of(data), options.threshold_for(entries_of(data))).data(),
                       data.rows(), data.cols())};
   file.write_samples(options.simplified, plain);
   file.plot_beside(plain, "simplified", options.simplified_plot);
@@ -88,7 +88,7 @@ void run_signal(const GridCommand& options) {
   Report report;
   const SignalFile file(options, report);
   file.require_one_signal();
-  const std::span<const double> signal = samples_of(file.parts[0]);
+  const std::span<const double> signal = entries_of(file.parts[0]);
   const auto time_of = [&](std::size_t place) {
     return file.times.empty() ? std::to_string(place + 1) : file.times[place];
   };
@@ -98,8 +98,7 @@ void run_signal(const GridCommand& options) {
   Report::Records records{{"peak_at", "height", "prominence"}};
   for (const lode::Peak& peak : peaks | std::views::take(options.bars.top))
     records.rows.push_back({time_of(peak.place), peak.height, peak.prominence});
-  report.line(
-      std::format("peaks with a prominence of {:.6g} or more: {}", threshold, peaks.size()));
+  report.line(formatted("peaks with a prominence of {:.6g} or more: {}", threshold, peaks.size()));
   report.set("peak_count", std::uint64_t{peaks.size()});
   report.set("peaks", records);
   report.table(records);

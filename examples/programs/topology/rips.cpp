@@ -1,11 +1,10 @@
 #include "common/output.hpp"
 #include "common/plot_plane.hpp"
 #include "common/svg.hpp"
+#include "common/text.hpp"
 #include "topology/bars.hpp"
 #include "topology/cloud.hpp"
 #include "topology/commands.hpp"
-
-#include <format>
 
 namespace programs {
 namespace {
@@ -43,18 +42,18 @@ void plot_cycles(const Cloud& cloud, const lode::RipsBarcode& barcode, std::size
       std::ranges::to<std::vector>(barcode.dimensions | std::views::drop(1) | std::views::join);
   std::ranges::stable_sort(bars, {}, lode::detail::longest_first);
   for (std::size_t i = 0; i < std::min({bars.size(), most, palette.size()}); ++i) {
-    out << std::format("<g fill='none' stroke='{}' stroke-width='{}'>\n", palette[i],
-                       bars[i].birth_simplex.size() == 2 ? 2.5 : 0.6);
+    out << formatted("<g fill='none' stroke='{}' stroke-width='{}'>\n", palette[i],
+                     bars[i].birth_simplex.size() == 2 ? 2.5 : 0.6);
     for (const auto& [simplex, coefficient] : bars[i].cycle) {
       const auto corners =
           simplex | std::views::transform([&](lode::Node point) { return places[point]; });
-      out << std::format("<polygon points='{}'/>\n", pixel_list({std::from_range, corners}, x, y));
+      out << formatted("<polygon points='{}'/>\n", pixel_list({std::from_range, corners}, x, y));
     }
     out << "</g>\n"
         << text_at(right, top + 16 * static_cast<double>(i + 1),
-                   std::format("H{}: {:.3g} to {:.3g}", bars[i].birth_simplex.size() - 1,
-                               bars[i].birth, bars[i].death),
-                   std::format("text-anchor='end' font-size='14' fill='{}'", palette[i]));
+                   formatted("H{}: {:.3g} to {:.3g}", bars[i].birth_simplex.size() - 1,
+                             bars[i].birth, bars[i].death),
+                   formatted("text-anchor='end' font-size='14' fill='{}'", palette[i]));
   }
   out << "</svg>\n";
 }
@@ -70,21 +69,20 @@ void run_rips(const RipsCommand& options) {
       cloud.persistence({options.dimension, options.threshold, options.modulus,
                          !options.cycles.empty() || !options.cycle_plot.empty(), options.metric,
                          options.landmarks, 1e6 * options.megabytes, options.threads});
-  report.line(std::format(
-      "{} edges{}", with_commas(static_cast<double>(barcode.edges)),
-      barcode.radius < 1e300 ? std::format(", up to length {:.6g}", barcode.radius) : ""));
+  report.line(
+      formatted("{} edges{}", with_commas(static_cast<double>(barcode.edges)),
+                barcode.radius < 1e300 ? formatted(", up to length {:.6g}", barcode.radius) : ""));
   report.set("edges", std::uint64_t{barcode.edges});
   if (!barcode.landmarks.points.empty()) {
-    report.line(std::format("{} landmarks: each bar is within {:.4g} of the whole cloud's",
-                            barcode.landmarks.points.size(), barcode.error_bound));
+    report.line(formatted("{} landmarks: each bar is within {:.4g} of the whole cloud's",
+                          barcode.landmarks.points.size(), barcode.error_bound));
     report.set("error_bound", barcode.error_bound);
   }
   if (const auto cut = std::ranges::count_if(barcode.dimensions | std::views::join,
                                              &lode::Bar::alive_at_threshold);
       cut > 0) {
-    report.note(
-        cloud.source,
-        {std::format("bars that are alive at the threshold, and might die later: {}", cut)});
+    report.note(cloud.source,
+                {formatted("bars that are alive at the threshold, and might die later: {}", cut)});
   }
   const auto names_of = [&](const lode::Simplex& simplex) {
     return joined(

@@ -7,7 +7,6 @@
 #include "wavelet/transform_options.hpp"
 
 #include <filesystem>
-#include <format>
 
 namespace programs {
 namespace {
@@ -54,8 +53,8 @@ void run_compress(const CompressCommand& options) {
   saved.to_file(options.save);
   if (std::filesystem::is_regular_file(options.save)) {
     report.line(
-        std::format("saved: {} bytes, at 8 for each coefficient",
-                    with_commas(static_cast<double>(std::filesystem::file_size(options.save)))));
+        formatted("saved: {} bytes, at 8 for each coefficient",
+                  with_commas(static_cast<double>(std::filesystem::file_size(options.save)))));
   }
   report.print(options);
 }
@@ -67,8 +66,8 @@ void run_restore(const SignalOptions& options) {
   std::ranges::transform(saved.parts, results.begin(), lode::inverse_dwt<double, 2>);
   const Eigen::Index columns = results[0].cols() * std::ssize(results);
   Report report;
-  report.line(std::format("{} rows of {}{}", results[0].rows(), columns,
-                          options.output.empty() ? "; --output writes them" : ""));
+  report.line(formatted("{} rows of {}{}", results[0].rows(), columns,
+                        options.output.empty() ? "; --output writes them" : ""));
   report.set("rows", static_cast<std::uint64_t>(results[0].rows()));
   report.set("columns", static_cast<std::uint64_t>(columns));
   saved.labels.write_samples(options.output, results);

@@ -35,8 +35,7 @@ void run_denoise(const DenoiseCommand& options) {
   if (trial) records.columns.emplace_back("gain_db");
   for (lode::Matrix<double>& data : file.parts) {
     const lode::Matrix<double> clean = trial ? data : lode::Matrix<double>();
-    for (double& sample : std::span(data.data(), samples_of(clean).size()))
-      sample += options.added * random.normal();
+    for (double& sample : entries_of(data)) sample += options.added * random.normal();
     auto result = lode::denoise(data, chosen);
     records.rows.push_back({file.name_of(results.size()), result.noise,
                             (data - result.values).norm() / std::sqrt(data.size())});

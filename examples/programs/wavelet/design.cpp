@@ -9,8 +9,6 @@
 
 #include <unsupported/Eigen/FFT>
 
-#include <format>
-
 namespace programs {
 namespace {
 
@@ -47,7 +45,7 @@ std::vector<LinePlot> step_plots(const lode::DilationEquation& equation,
     PlotSeries near = sampled("", 1, function);
     double squares = 0;
     for (const PlotPoint& point : near.points) squares += std::pow(point.y - step_at(point.x), 2);
-    near.name = std::format("RMS error {:.2g}", std::sqrt(squares / step_samples));
+    near.name = formatted("RMS error {:.2g}", std::sqrt(squares / step_samples));
     return LinePlot{title, "x", "", false, {step, near}};
   };
   const auto from_samples = [](const auto& values) {
@@ -59,15 +57,15 @@ std::vector<LinePlot> step_plots(const lode::DilationEquation& equation,
   std::fill(spectrum.begin() + step_terms / 2 + 1, spectrum.end() - step_terms / 2, 0);
   std::vector<double> fourier;
   fft.inv(fourier, spectrum);
-  const LinePlot by_fourier = beside_step(
-      std::format("A step from {} sines and cosines", step_terms), from_samples(fourier));
+  const LinePlot by_fourier =
+      beside_step(formatted("A step from {} sines and cosines", step_terms), from_samples(fourier));
   if (!wavelet)
     return {beside_step("A step projected onto V5", lode::project(step_at, equation, {.level = 5})),
             by_fourier};
   const lode::Matrix<double> kept = lode::inverse_dwt(
       lode::compress(lode::as_matrix(samples.data(), step_samples, 1), {*wavelet, step_terms})
           .coefficients);
-  return {beside_step(std::format("A step from {} wavelets", step_terms), from_samples(kept)),
+  return {beside_step(formatted("A step from {} wavelets", step_terms), from_samples(kept)),
           by_fourier};
 }
 
@@ -86,11 +84,11 @@ void run_design(const DesignCommand& options) {
   report.line("coefficients: " + joined(equation.coefficients(), ", "));
   report.line("the wavelet's: " + joined(equation.wavelet_coefficients(), ", ", "{:.6g}"));
   report.line("the scaling function at 0, 1, ...: " + joined(at_integers, ", ", "{:.6f}"));
-  report.line(std::format("orthogonal to their even shifts: {} (error {:.2g})",
-                          check.orthogonal ? "yes" : "no", check.orthogonality_error));
+  report.line(formatted("orthogonal to their even shifts: {} (error {:.2g})",
+                        check.orthogonal ? "yes" : "no", check.orthogonality_error));
   if (check.orthogonal && !check.orthogonal_shifts)
     report.line("the scaling function is not orthogonal to its own shifts");
-  report.line(std::format("vanishing moments: {}", check.vanishing_moments));
+  report.line(formatted("vanishing moments: {}", check.vanishing_moments));
   if (!typed.empty() && wavelet)
     report.line("the other commands take these coefficients as --wavelet");
   report.set("coefficients", equation.coefficients());

@@ -3,9 +3,8 @@
 #include "common/matrix_output.hpp"
 #include "common/output.hpp"
 #include "common/signal_file.hpp"
+#include "common/text.hpp"
 #include "wavelet/commands.hpp"
-
-#include <format>
 
 namespace programs {
 namespace {
@@ -104,15 +103,15 @@ void run_scalogram(const ScalogramCommand& options) {
   const Scalogram found = options.mother == Mother::morlet
                               ? scalogram_of<lode::Morlet>(signal, step, options)
                               : scalogram_of<lode::MexicanHat>(signal, step, options);
-  report.line(std::format("periods from {:.4g} to {:.4g}, where samples are {:.4g} apart",
-                          found.periods.front(), found.periods.back(), step));
+  report.line(formatted("periods from {:.4g} to {:.4g}, where samples are {:.4g} apart",
+                        found.periods.front(), found.periods.back(), step));
   const Report::Records peaks = strongest_periods(found);
   report.set("peaks", peaks);
   report.table(peaks);
   if (!options.output.empty()) {
     MatrixLabels labels{csv_cell(file.time_name), file.times};
     for (const double period : found.periods)
-      labels.columns.push_back(std::format("period {:.6g}", period));
+      labels.columns.push_back(formatted("period {:.6g}", period));
     write_matrix_rows(options.output, found.power.transpose(), labels);
   }
   write_output(options.plot,

@@ -5,10 +5,9 @@
 
 #include "common/matrix_output.hpp"
 #include "common/output.hpp"
+#include "common/text.hpp"
 #include "wavelet/commands.hpp"
 #include "wavelet/transform_options.hpp"
-
-#include <format>
 
 namespace programs {
 namespace {
@@ -27,15 +26,15 @@ struct NamedBand {
 
 std::vector<NamedBand> bands_of(const lode::WaveletCoefficients<double, 2>& coefficients) {
   std::vector<NamedBand> bands{
-      {std::format("smooth {}", coefficients.levels()), coefficients.approximation()}};
+      {formatted("smooth {}", coefficients.levels()), coefficients.approximation()}};
   for (std::size_t level = coefficients.levels(); level > 0; --level) {
     if (coefficients.plan().axes() != lode::Axes::both) {
-      bands.emplace_back(std::format("detail {}", level), coefficients.detail(level));
+      bands.emplace_back(formatted("detail {}", level), coefficients.detail(level));
       continue;
     }
     for (const auto [i, name] :
          std::views::enumerate(std::array{"horizontal", "vertical", "diagonal"})) {
-      bands.emplace_back(std::format("{} {}", name, level),
+      bands.emplace_back(formatted("{} {}", name, level),
                          coefficients.detail(level, static_cast<lode::Subband>(i)));
     }
   }
@@ -67,7 +66,7 @@ std::vector<NamedBand> redundant_bands(std::span<const double> signal,
           : lode::multiresolution(signal, wavelet, {periodic, chosen.levels, chosen.threads});
   for (Eigen::Index row = rows.rows() - 1; row >= 0; --row) {
     bands.emplace_back(
-        bands.empty() ? std::format("smooth {}", row) : std::format("detail {}", row + 1),
+        bands.empty() ? formatted("smooth {}", row) : formatted("detail {}", row + 1),
         rows.row(row).transpose());
   }
   return bands;
@@ -93,7 +92,7 @@ ImagePlot::Picture mosaic_of(const std::vector<NamedBand>& bands, Eigen::Index r
   }
   paint(bands[0].values / bands[0].values.maxCoeff(), 0, 0, rows, columns);
   return {"the size of each coefficient, within its band",
-          lode::detail::to_vector<double>(samples_of(greys))};
+          lode::detail::to_vector<double>(entries_of(greys))};
 }
 
 void plot_bands(const SignalFile& file, const std::vector<NamedBand>& bands,
@@ -105,9 +104,9 @@ void plot_bands(const SignalFile& file, const std::vector<NamedBand>& bands,
                                {mosaic_of(bands, data.rows(), data.cols())}},
                      out);
   }
-  StackPlot plot{title, file.axis_name, {file.curve(file.names[0], samples_of(data))}};
+  StackPlot plot{title, file.axis_name, {file.curve(file.names[0], entries_of(data))}};
   for (const auto& [name, values] : bands | std::views::take(21))
-    plot.rows.push_back(file.curve(name, samples_of(values)));
+    plot.rows.push_back(file.curve(name, entries_of(values)));
   write_svg(plot, out);
 }
 
@@ -120,7 +119,7 @@ void write_bands(const SignalFile& file, const std::vector<std::vector<NamedBand
     std::vector<lode::Matrix<double>> columns;
     for (const auto& [signal, bands] : std::views::zip(file.names, all)) {
       for (const auto& [name, values] : bands) {
-        labels.names.push_back(all.size() == 1 ? name : std::format("{} {}", signal, name));
+        labels.names.push_back(all.size() == 1 ? name : formatted("{} {}", signal, name));
         columns.push_back(values);
       }
     }
@@ -133,8 +132,8 @@ void write_bands(const SignalFile& file, const std::vector<std::vector<NamedBand
     out << "signal,band,row,column,value\n";
     for (std::size_t part = 0; part < all.size(); ++part) {
       for (const auto& [name, values] : all[part]) {
-        const std::string start = std::format("{},{},", csv_cell(file.name_of(part)), name);
-        for (const auto [i, value] : std::views::enumerate(samples_of(values))) {
+        const std::string start = formatted("{},{},", csv_cell(file.name_of(part)), name);
+        for (const auto [i, value] : std::views::enumerate(entries_of(values))) {
           out << lode::detail::concat(start, i / values.cols() + 1, ',', i % values.cols() + 1, ',',
                                       value, '\n');
         }
@@ -162,7 +161,7 @@ void run_transform(const TransformCommand& given) {
       saved.parts.push_back(lode::dwt(data, axes, wavelet, options.dwt_options()));
     }
     all.push_back(options.kind == Kind::dwt ? bands_of(saved.parts.back())
-                                            : redundant_bands(samples_of(data), options));
+                                            : redundant_bands(entries_of(data), options));
     double total = 1e-300;
     for (const NamedBand& band : all.back()) total += band.values.squaredNorm();
     for (const auto& [name, values] : all.back()) {

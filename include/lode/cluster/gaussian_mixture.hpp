@@ -62,7 +62,9 @@ class MixtureProblem {
       data_.unit = checked_positive("the largest of the weights", std::ranges::max(data_.weights));
       for (double& weight : data_.weights) weight /= data_.unit;
     }
-    check_values();
+    data_.has_holes = check_unusable(rows_, [&](std::size_t row, std::size_t column, Scalar value) {
+      require_usable_or_missing(row, column, value, data_.rows.missing);
+    });
     data_.scales = column_scales<Scalar>(rows_, data_.weights);
   }
 
@@ -115,18 +117,6 @@ class MixtureProblem {
   }
 
  private:
-  void check_values() {
-    rows_.for_each_run({0, rows_.count}, [&](std::size_t row, std::span<const Scalar> run) {
-      if (is_usable(largest_magnitude(run))) return;
-      data_.has_holes = true;
-      for (std::size_t i = 0; i < run.size(); ++i) {
-        if (is_usable(run[i])) continue;
-        require_usable_or_missing(row + i / rows_.columns, i % rows_.columns, run[i],
-                                  data_.rows.missing);
-      }
-    });
-  }
-
   /// With each column's mean, for k-means alone.
   void fill_holes() {
     filled_.resize(signed_size(rows_.count), signed_size(rows_.columns));

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <charconv>
+#include <initializer_list>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -30,17 +31,41 @@ void append_part(std::string& text, const Part& part) {
   }
 }
 
+/// A string or number whose type is hidden, so that a thousand messages compile as one function.
+struct MessagePart {
+  MessagePart(const char* text)
+      : value(text),
+        append([](std::string& to, const void* from) { to += static_cast<const char*>(from); }) {}
+
+  template <class Part>
+  MessagePart(const Part& part)
+      : value(&part), append([](std::string& to, const void* from) {
+          append_part(to, *static_cast<const Part*>(from));
+        }) {}
+
+  const void* value;
+  void (*append)(std::string&, const void*);
+};
+
+[[gnu::noinline]] inline std::string join_parts(std::initializer_list<MessagePart> parts) {
+  std::string text;
+  for (const MessagePart& part : parts) part.append(text, part.value);
+  return text;
+}
+
+[[noreturn, gnu::noinline]] inline void throw_error(std::initializer_list<MessagePart> parts) {
+  throw Error(join_parts(parts));
+}
+
 /// Joins strings and numbers, in no locale.
 template <class... Parts>
 std::string concat(const Parts&... parts) {
-  std::string text;
-  (append_part(text, parts), ...);
-  return text;
+  return join_parts({parts...});
 }
 
 template <class... Parts>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(const Parts&... parts) {
-  throw Error(concat(parts...));
+  throw_error({parts...});
 }
 
 /// A user's text as a message shows it: quoted, shortened, and with no control characters.

@@ -6,13 +6,16 @@
 
 #if __has_include(<sys/mman.h>)
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 #endif
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <fstream>
 #include <new>
 #include <string_view>
 #include <vector>
@@ -66,20 +69,31 @@ struct BufferAllocator {
 template <class T>
 using Buffer = std::vector<T, BufferAllocator<T>>;
 
-inline double installed_memory() {
-#ifdef _SC_PHYS_PAGES
-  static const double bytes =
-      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-  if (bytes > 0) return bytes;
+/// The machine's bytes of memory, or less if a container or `ulimit` caps them.
+inline double usable_memory() {
+  double bytes = 0x1p60;
+#if __has_include(<sys/mman.h>)
+  static const double shared = [] {
+    const double installed =
+        static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
+    double cap = 0;
+    return std::ifstream("/sys/fs/cgroup/memory.max") >> cap ? std::min(cap, installed) : installed;
+  }();
+  if (shared > 0) bytes = shared;
+  for (const auto resource : {RLIMIT_AS, RLIMIT_DATA, RLIMIT_RSS}) {
+    rlimit limit{};
+    if (getrlimit(resource, &limit) == 0)
+      bytes = std::min(bytes, static_cast<double>(limit.rlim_cur));
+  }
 #endif
-  return 0x1p60;
+  return bytes;
 }
 
 inline void require_memory(std::string_view what, double bytes) {
   constexpr double megabyte = 1e6;
-  if (bytes < 64 * megabyte || bytes <= installed_memory()) return;
-  fail(what, " needs ", std::ceil(bytes / megabyte), " MB of memory; this machine has ",
-       std::floor(installed_memory() / megabyte), " MB");
+  if (bytes < 64 * megabyte || bytes <= usable_memory()) return;
+  fail(what, " needs ", std::ceil(bytes / megabyte), " MB of memory; this process may use ",
+       std::floor(usable_memory() / megabyte), " MB");
 }
 
 }  // namespace lode::inline LODE_ISA::detail

@@ -75,10 +75,10 @@ struct Blocks {
   }
 };
 
-/// Calls `run(task, worker)` for every task, with worker < threads. If tasks throw, the caller gets
-/// the exception of the first. One thread never touches the OpenMP runtime.
-template <class Run>
-void parallel_for(std::size_t tasks, [[maybe_unused]] std::size_t threads, const Run& run) {
+using RunTask = void (*)(const void* run, std::size_t task, std::size_t worker);
+
+[[gnu::noinline]] inline void run_tasks(std::size_t tasks, [[maybe_unused]] std::size_t threads,
+                                        const void* run, RunTask run_task) {
 #ifdef _OPENMP
   if (threads > 1 && tasks > 1) {
     std::exception_ptr failure;
@@ -88,7 +88,7 @@ void parallel_for(std::size_t tasks, [[maybe_unused]] std::size_t threads, const
 #pragma omp parallel num_threads(team)
     for (std::size_t task = next_task++; task < tasks; task = next_task++) {
       try {
-        run(task, static_cast<std::size_t>(omp_get_thread_num()));
+        run_task(run, task, static_cast<std::size_t>(omp_get_thread_num()));
       } catch (...) {
         next_task = tasks;
 #pragma omp critical(lode_failure)
@@ -102,7 +102,16 @@ void parallel_for(std::size_t tasks, [[maybe_unused]] std::size_t threads, const
     return;
   }
 #endif
-  for (std::size_t task = 0; task < tasks; ++task) run(task, std::size_t{0});
+  for (std::size_t task = 0; task < tasks; ++task) run_task(run, task, 0);
+}
+
+/// Calls `run(task, worker)` for every task, with worker < threads. If tasks throw, the caller gets
+/// the exception of the first. One thread runs the same machine code, without the OpenMP runtime.
+template <class Run>
+void parallel_for(std::size_t tasks, std::size_t threads, const Run& run) {
+  run_tasks(tasks, threads, &run, [](const void* erased, std::size_t task, std::size_t worker) {
+    (*static_cast<const Run*>(erased))(task, worker);
+  });
 }
 
 }  // namespace lode::inline LODE_ISA::detail

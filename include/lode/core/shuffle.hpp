@@ -132,4 +132,16 @@ template <class T, std::size_t Piece, std::size_t Size = lanes<T>, class Source>
   }
 }
 
+/// Transposes a square of a batch each way, between rows that lie these strides apart.
+template <class T>
+[[gnu::always_inline]] inline void transpose_square(const T* from, std::size_t from_stride, T* to,
+                                                    std::size_t to_stride) {
+  std::array<Batch<T>, lanes<T>> square;
+  LODE_UNROLL
+  for (std::size_t i = 0; i < lanes<T>; ++i) square[i] = load(from + i * from_stride);
+  transpose<T>(square);
+  LODE_UNROLL
+  for (std::size_t i = 0; i < lanes<T>; ++i) square[i].store_unaligned(to + i * to_stride);
+}
+
 }  // namespace lode::inline LODE_ISA::simd

@@ -30,7 +30,7 @@ class LineReader {
       : window_(in, detail::checked("longest_line", options.longest_line, 1 << 20,
                                     std::int64_t{1} << 40)),
         keep_blank_(options.keep_blank),
-        lines_(block_lines + 64) {}
+        lines_(std::min(block_lines, window_.text().size()) + 64) {}
 
   /// The next lines, valid until the next call. Empty only at the end.
   std::span<const std::string_view> next() {

@@ -36,6 +36,7 @@ SparseRows<Scalar> read_sparse_matrix(std::istream& in) {
     }
   });
   detail::checked("the number of entries", std::ssize(entries), 0);
+  detail::require_memory("the matrix", 16 * static_cast<double>(file.rows + file.columns));
   SparseRows<Scalar> matrix(file.rows, file.columns);
   matrix.setFromTriplets(entries.begin(), entries.end());
   return matrix;

@@ -30,7 +30,8 @@ class TextWindow {
  public:
   explicit TextWindow(std::istream& in, std::size_t limit = longest_line)
       : in_(&in), limit_(limit) {
-    read_more(1);
+    read_more(1, 4096);  // A small text then takes little memory.
+    if (!complete_) read_more(1, usual_read - end_);
     if (text().starts_with("\xEF\xBB\xBF")) consume(3);
     if (text().substr(0, text().find_first_of("\r\n")).contains('\0')) {
       fail("line 1 has zero bytes, as UTF-16 and binary files do; expected text saved as UTF-8");
@@ -57,8 +58,7 @@ class TextWindow {
   }
 
   /// Keeps the text not yet consumed, which starts on `line`, and reads at least as much again.
-  void read_more(std::size_t line) {
-    constexpr std::size_t usual_read = std::size_t{1} << 18U;
+  void read_more(std::size_t line, std::size_t least = usual_read) {
     constexpr std::size_t padding = 128;
     const std::size_t kept = end_ - start_;
     if (kept > limit_) {
@@ -66,7 +66,7 @@ class TextWindow {
            " MiB, or opens a quote that does not close");
     }
     if (kept > 0) std::memmove(bytes_.data(), &bytes_[start_], kept);
-    const std::size_t wanted = std::max(usual_read, std::min(kept, limit_ + 1 - kept));
+    const std::size_t wanted = std::max(least, std::min(kept, limit_ + 1 - kept));
     bytes_.resize(kept + wanted + padding);
     const std::size_t got = read_some(*in_, &bytes_[kept], wanted);
     start_ = 0;
@@ -76,6 +76,8 @@ class TextWindow {
   }
 
  private:
+  static constexpr std::size_t usual_read = std::size_t{1} << 18U;
+
   std::istream* in_;
   std::size_t limit_;
   Buffer<char> bytes_;

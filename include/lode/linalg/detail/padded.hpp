@@ -107,12 +107,7 @@ void transpose_squares(Strided<const Scalar> from, std::size_t rows, std::size_t
   constexpr std::size_t side = simd::lanes<Scalar>;
   for (std::size_t row = 0; row < rows; row += side) {
     for (std::size_t column = 0; column < columns; column += side) {
-      std::array<simd::Batch<Scalar>, side> square;
-      LODE_UNROLL
-      for (std::size_t i = 0; i < side; ++i) square[i] = simd::load(from[row + i] + column);
-      simd::transpose<Scalar>(square);
-      LODE_UNROLL
-      for (std::size_t i = 0; i < side; ++i) square[i].store_unaligned(to[column + i] + row);
+      simd::transpose_square(from[row] + column, from.stride, to[column] + row, to.stride);
     }
   }
 }

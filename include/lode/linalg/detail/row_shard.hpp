@@ -107,17 +107,13 @@ class RowShard {
     const Visit check = [&](Rows<Scalar> rows, std::size_t before) {
       own_count_ += rows.count;
       if (before == 0 && rows.count > 0) columns = rows.columns;
-      if (!may_miss)
-        return static_cast<void>(
-            magnitude = std::max(magnitude, checked_magnitude("data", rows, 1, before)));
-      rows.for_each_run({0, rows.count}, [&](std::size_t row, std::span<const Scalar> run) {
-        if (is_usable(largest_magnitude(run))) return;
-        has_holes = true;
-        for (std::size_t i = 0; i < run.size(); ++i) {
-          if (!is_nan(run[i]))
-            require_usable("data", before + row + i / rows.columns, i % rows.columns, run[i]);
-        }
-      });
+      if (may_miss) {
+        has_holes |= check_unusable(rows, [&](std::size_t row, std::size_t column, Scalar value) {
+          if (!is_nan(value)) require_usable("data", before + row, column, value);
+        });
+      } else {
+        magnitude = std::max(magnitude, checked_magnitude("data", rows, 1, before));
+      }
     };
     is_streamed() ? read_(check) : check(held, 0);
     std::vector<std::size_t> counts(team.size);

@@ -55,6 +55,21 @@ inline Blocks cache_blocks(std::size_t rows, std::size_t columns) {
   return {rows, round_up(divide_up(std::size_t{1} << 16U, std::max<std::size_t>(columns, 1)), 64)};
 }
 
+/// Calls `check(row, column, value)` on each value that is not usable. Returns whether there is
+/// one.
+template <Real Scalar, class Check>
+bool check_unusable(Rows<Scalar> rows, Check check) {
+  bool found = false;
+  rows.for_each_run({0, rows.count}, [&](std::size_t row, std::span<const Scalar> run) {
+    if (is_usable(largest_magnitude(run))) return;
+    found = true;
+    for (std::size_t i = 0; i < run.size(); ++i) {
+      if (!is_usable(run[i])) check(row + i / rows.columns, i % rows.columns, run[i]);
+    }
+  });
+  return found;
+}
+
 /// Copies whole squares of a column-major matrix into rows, and returns how many rows that covers.
 template <Real Scalar>
 std::size_t transpose_columns(Rows<Scalar> columns, IndexRange range, Scalar* to) {
@@ -64,14 +79,8 @@ std::size_t transpose_columns(Rows<Scalar> columns, IndexRange range, Scalar* to
   for (std::size_t next = 0; next < columns.count; next += side) {
     const std::size_t column = std::min(next, columns.count - side);
     for (std::size_t row = range.first; row < range.first + covered; row += side) {
-      std::array<simd::Batch<Scalar>, side> square;
-      LODE_UNROLL
-      for (std::size_t i = 0; i < side; ++i) square[i] = simd::load(columns[column + i] + row);
-      simd::transpose<Scalar>(square);
-      LODE_UNROLL
-      for (std::size_t i = 0; i < side; ++i) {
-        square[i].store_unaligned(to + (row + i) * columns.count + column);
-      }
+      simd::transpose_square(columns[column] + row, columns.stride,
+                             to + row * columns.count + column, columns.count);
     }
   }
   return covered;

@@ -115,7 +115,7 @@ inline double enclosing_radius(const DistanceRows& rows, double most) {
 class MemoryAllowance {
  public:
   explicit MemoryAllowance(double limit) : limit_(checked_non_negative("memory_limit", limit)) {
-    if (limit_ == 0) limit_ = 0.8 * installed_memory();
+    if (limit_ == 0) limit_ = 0.8 * usable_memory();
   }
 
   void require(std::string_view what, double bytes) const {

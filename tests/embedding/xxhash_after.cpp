@@ -1,5 +1,4 @@
-// B3 and B6: a second file has all of lode too, and xxHash after it.
-#include <lode/lode.hpp>
+#include <lode/core.hpp>
 
 #include <xxhash.h>
 

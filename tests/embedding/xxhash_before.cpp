@@ -1,10 +1,7 @@
-// B3 and B6: min and max macros, and the user's own xxHash, come before lode.
+// B6: the user's own xxHash comes before lode here, after it in one file, and alone in another.
 // clang-format off
 #include <xxhash.h>
-#include <vector>
-#define min(a, b) ((a) < (b) ? (a) : (b))
-#define max(a, b) ((a) > (b) ? (a) : (b))
-#include <lode/lode.hpp>
+#include <lode/core.hpp>
 // clang-format on
 
 std::uint64_t hash_in_second_file();
