@@ -52,8 +52,9 @@ TEST_CASE("awkward data: factor graphs and fields") {
     drive("marginals", [&](const Table& x, double) {
       const auto found =
           lode::marginals(ring_of_factors(x), {}, {.method = method, .max_iterations = 20});
-      CHECK(found.probability(0, 0) + found.probability(0, 1) == Approx(1));
-      return as_row(std::array{found.probability(0, 0)});
+      const Table first = as_row(std::array{found.probability(0, 0), found.probability(0, 1)});
+      CHECK(first.sum() == Approx(1));
+      return first;
     });
   }
   drive("likeliest state", [](const Table& x, double) {

@@ -61,7 +61,10 @@ Command Command::add_subcommand(const std::string& name, const std::string& summ
                                 std::function<void()> run) {
   Command command(*app_->add_subcommand(name, summary));
   command.common_ = &common;
-  command.app_->footer("Example:\n  " + example)->callback(std::move(run));
+  command.app_->footer("Example:\n  " + example)->callback([&common, run = std::move(run)] {
+    for (lode::TableOptions* table : common.tables) table->threads = common.threads;
+    run();
+  });
   command.flag("--json", common.json, "Print the summary as JSON");
   return command;
 }
@@ -157,6 +160,7 @@ void Command::seed_and_threads() {
 }
 
 void Command::table_layout(lode::TableOptions& table) {
+  common_->tables.push_back(&table);
   const std::string group = "Table layout (detected by default)";
   app_->add_option_function<std::string>(
           "--separator",

@@ -24,7 +24,8 @@ struct CommonOptions {
   std::vector<std::string> inputs;
   std::vector<std::string> other_inputs;
   std::set<std::string> outputs;
-  bool result_on_standard_output = false;  ///< Then the summary goes to standard error.
+  std::vector<lode::TableOptions*> tables;  ///< These get `threads` too.
+  bool result_on_standard_output = false;   ///< Then the summary goes to standard error.
   bool json = false;
   std::uint64_t seed = 0;
   std::int64_t threads = 0;

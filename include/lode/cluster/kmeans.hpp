@@ -53,13 +53,6 @@ inline void require_kmeans_shape(std::size_t rows, std::size_t columns, std::int
   }
 }
 
-inline void require_kmeans_magnitude(double magnitude) {
-  if (magnitude > 0 && magnitude < 1 / largest_value) {
-    fail("the largest magnitude in data is ", magnitude, "; expected 0 or at least ",
-         1 / largest_value);
-  }
-}
-
 inline void require_centers_fit(std::size_t rows, std::size_t columns, Eigen::Index centers,
                                 Eigen::Index center_columns) {
   if (std::cmp_equal(center_columns, columns)) return;
@@ -72,7 +65,7 @@ WeightedRows<Scalar> checked_kmeans_data(Rows<Scalar> rows, std::span<const doub
                                          std::int64_t clusters, Integer threads) {
   require_kmeans_shape(rows.count, rows.columns, clusters);
   const double magnitude = checked_magnitude("data", rows, threads);
-  require_kmeans_magnitude(magnitude);
+  require_sizable("data", magnitude);
   if (!weights.empty() && std::ranges::max(weights) < 1 / largest_value) {
     fail("the largest of the weights is ", std::ranges::max(weights), "; expected at least ",
          1 / largest_value);

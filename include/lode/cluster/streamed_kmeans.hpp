@@ -19,7 +19,7 @@ KMeans<Scalar> descend_shard(const RowShard<Scalar>& shard, Matrix<Scalar> start
                              const LloydOptions& options) {
   require_centers_fit(shard.count, shard.columns, start.rows(), start.cols());
   require_kmeans_shape(shard.count, shard.columns, start.rows());
-  require_kmeans_magnitude(shard.magnitude);
+  require_sizable("data", shard.magnitude);
   shard.team.require_alike("the starting centers",
                            {reinterpret_cast<const char*>(start.data()),
                             static_cast<std::size_t>(start.size()) * sizeof(Scalar)});

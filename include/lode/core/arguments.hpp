@@ -82,6 +82,17 @@ bool is_usable(Scalar value) {
   return magnitude_bits(double{value}) <= magnitude_bits(largest_value);
 }
 
+/// Methods that rescale their data by a power of two can bring up magnitudes from this on.
+inline constexpr double least_rescalable = 1e-301;
+
+/// Refuses data so small throughout that its squares would pass for those of zeros.
+inline void require_sizable(std::string_view name, double magnitude,
+                            double least = 1 / largest_value) {
+  if (magnitude > 0 && magnitude < least) {
+    fail("the largest magnitude in ", name, " is ", magnitude, "; expected 0 or at least ", least);
+  }
+}
+
 inline constexpr std::int64_t largest_total = std::numeric_limits<std::int64_t>::max();
 inline constexpr std::int64_t largest_count = std::numeric_limits<std::int32_t>::max();
 

@@ -155,8 +155,8 @@ TopicModel fit_topics(const Data& counts, const TopicOptions& options = {}) {
   using namespace detail;
   require_some_data(counts.rows(), counts.cols());
   checked("topics", options.topics, 1, std::min<std::int64_t>(counts.cols(), highest_rank));
-  NmfProblem<float> problem(samples_of<float>(counts, options.threads), NmfLoss::kullback_leibler,
-                            options.threads);
+  NmfProblem<float> problem(training_samples<float>(counts, options.threads),
+                            NmfLoss::kullback_leibler, options.threads);
   if (problem.mean() == 0) fail("every count is 0; expected some words");
   TopicModel model;
   const Padded<float> parts = find_topics(problem, options, model);

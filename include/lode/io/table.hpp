@@ -5,11 +5,13 @@
 #include <lode/core/error.hpp>
 #include <lode/core/file.hpp>
 #include <lode/core/memory.hpp>
+#include <lode/io/detail/rows_ahead.hpp>
 #include <lode/io/table_options.hpp>
 #include <lode/io/table_reader.hpp>
 #include <lode/linalg/matrix.hpp>
 #include <lode/linalg/row_stream.hpp>
 
+#include <algorithm>
 #include <cstddef>
 #include <filesystem>
 #include <istream>
@@ -45,16 +47,12 @@ class TableRows {
   MatrixView<Scalar> next(std::size_t max_rows) {
     block_.clear();
     std::size_t rows = 0;
-    for (; rows < max_rows && reader_.next_row(); ++rows_read_) {
-      for (; without_values_ < reader_.rows_without_values(); ++without_values_) {
-        dropped_rows_.push_back(rows_read_++);
-      }
-      block_.resize((rows + 1) * chosen_.size());
-      if (!parse_row(&block_[rows * chosen_.size()])) continue;
-      ++rows;
-      for (std::size_t i = 0; i < kept_.size(); ++i) {
-        texts_[i].emplace_back(detail::trimmed(reader_.cells()[kept_[i]]));
-      }
+    while (rows < max_rows) {
+      const std::size_t plain = add_plain_rows(max_rows - rows);
+      rows += plain;
+      if (plain > 0) continue;
+      if (!reader_.next_record()) break;
+      if (reader_.record_is_row() && add_row()) ++rows;
     }
     return as_matrix(block_.data(), rows, chosen_.size());
   }
@@ -127,7 +125,45 @@ class TableRows {
                  detail::excerpt(reader_.cells()[0]));
   }
 
-  /// False if the row is dropped.
+  void drop_rows_without_values() {
+    for (; without_values_ < reader_.rows_without_values(); ++without_values_) {
+      dropped_rows_.push_back(rows_read_++);
+    }
+  }
+
+  std::size_t add_plain_rows(std::size_t most) {
+    const auto [rows, values, texts] =
+        ahead_.take(most, reader_.window_, reader_.next_line_,
+                    {reader_.separator_, reader_.decimal_marks_, chosen_, kept_}, options_.threads);
+    if (rows == 0) return 0;
+    drop_rows_without_values();
+    rows_read_ += rows;
+    const std::size_t filled = block_.size();
+    block_.resize(filled + rows * chosen_.size());
+    std::copy_n(values, rows * chosen_.size(), &block_[filled]);
+    for (std::size_t i = 0; i < rows * kept_.size(); ++i) {
+      texts_[i % kept_.size()].push_back(std::move(texts[i]));
+    }
+    return rows;
+  }
+
+  /// False if the reader's row is dropped.
+  bool add_row() {
+    drop_rows_without_values();
+    const std::size_t filled = block_.size();
+    block_.resize(filled + chosen_.size());
+    const bool whole = parse_row(&block_[filled]);
+    if (!whole) {
+      block_.resize(filled);
+      dropped_rows_.push_back(rows_read_);
+    }
+    ++rows_read_;
+    for (std::size_t i = 0; whole && i < kept_.size(); ++i) {
+      texts_[i].emplace_back(detail::trimmed(reader_.cells()[kept_[i]]));
+    }
+    return whole;
+  }
+
   [[gnu::always_inline]] bool parse_row(Scalar* to) {
     bool whole = true;
     for (const std::size_t column : chosen_) {
@@ -140,7 +176,6 @@ class TableRows {
         whole = options_.missing == Missing::nan;
       }
     }
-    if (!whole) dropped_rows_.push_back(rows_read_);
     return whole;
   }
 
@@ -168,6 +203,7 @@ class TableRows {
   std::size_t cells_made_nan_ = 0;
   std::size_t rows_read_ = 0;
   std::size_t without_values_ = 0;
+  detail::RowsAhead<Scalar> ahead_;
   detail::Buffer<Scalar> block_;
 };
 

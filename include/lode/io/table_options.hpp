@@ -38,6 +38,7 @@ struct TableOptions {
   Missing missing = Missing::refuse;
   bool keep_totals = false;      ///< Whether a last row that is labelled "Total" is data.
   ColumnList text_columns = {};  ///< Columns to keep as text, such as names or labels.
+  Integer threads = 0;           ///< For columns of numbers.
 };
 
 }  // namespace lode::inline LODE_ISA

@@ -8,6 +8,7 @@
 #include <lode/core/config.hpp>
 #include <lode/core/error.hpp>
 #include <lode/io/detail/numbers.hpp>
+#include <lode/io/detail/plain_rows.hpp>
 #include <lode/io/detail/records.hpp>
 #include <lode/io/detail/table_layout.hpp>
 #include <lode/io/detail/table_sample.hpp>
@@ -44,6 +45,9 @@ struct TableStart {
 };
 
 }  // namespace detail
+
+template <Real T>
+class TableRows;
 
 class TableReader {
  public:
@@ -94,11 +98,7 @@ class TableReader {
   /// Moves to the next row that holds anything. False at the end.
   [[gnu::always_inline]] bool next_row() {
     while (next_record()) {
-      const detail::Cells all = splitter_.cells();
-      if (all.size() == columns_.size() && !all[0].empty() && is_plain_start(all[0])) [[likely]] {
-        return true;
-      }
-      if (accept_unusual_row(all)) return true;
+      if (record_is_row()) return true;
     }
     return false;
   }
@@ -114,9 +114,7 @@ class TableReader {
   [[gnu::always_inline]] std::optional<double> number(std::size_t column) {
     const std::string_view cell = splitter_.cells()[column];
     double value = 0;
-    // Until the mark is known, a digit stands in for it, so that only whole numbers pass.
-    const char mark = decimal_marks_[column];
-    if (detail::parse_short(cell, mark == 0 ? '0' : mark, value)) [[likely]] {
+    if (detail::parse_cell(cell, decimal_marks_[column], value)) [[likely]] {
       return value;
     }
     // Unpacked and packed again, or GCC passes the common case through memory too.
@@ -181,6 +179,9 @@ class TableReader {
   }
 
  private:
+  template <Real>
+  friend class TableRows;
+
   /// Skips the caller's lines and Excel's "sep=;", and reads enough to sample.
   void skip_preamble(std::size_t lines) {
     while (next_line_ <= lines && next_record()) {
@@ -225,13 +226,9 @@ class TableReader {
     return true;
   }
 
-  /// A quick test that passes neither a blank cell nor any of the labels of a totals row.
-  static bool is_plain_start(std::string_view cell) {
-    const char first = detail::to_lower(cell[0]);
-    const bool may_be_totals = (first == 't' && cell.size() <= 7) ||
-                               (first == 's' && cell.size() <= 4) ||
-                               (first == 'g' && cell.size() >= 11);
-    return !detail::is_blank(first) && !may_be_totals;
+  [[gnu::always_inline]] bool record_is_row() {
+    const detail::Cells all = splitter_.cells();
+    return detail::is_plain_row(all, columns_.size()) || accept_unusual_row(all);
   }
 
   [[gnu::noinline]] bool accept_unusual_row(detail::Cells all) {
@@ -261,9 +258,6 @@ class TableReader {
   [[gnu::noinline]] std::optional<double> unusual_number(std::string_view cell,
                                                          std::size_t column) {
     char& mark = decimal_marks_[column];
-    if (mark != 0) {
-      if (const auto value = detail::parse_number(cell, mark)) return value;
-    }
     if (detail::is_missing(cell)) return std::nullopt;
     const detail::Readings readings(cell);
     const auto refuse = [&](const auto&... why) {

@@ -89,6 +89,7 @@ inline std::vector<double> row_weights(std::size_t targets, std::size_t rows,
 inline Targets value_targets(const Numbers& values, std::size_t rows, const Numbers& weights) {
   Targets targets{.values = values, .weights = row_weights(values.size(), rows, weights)};
   require_values("targets", values, rows);
+  require_sizable("targets", largest_magnitude<double>(values));
   return targets;
 }
 

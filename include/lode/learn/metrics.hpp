@@ -123,6 +123,7 @@ inline double mean_squared_error(const Numbers& truth, const Numbers& predicted)
 /// The share of the variance that is explained. For a constant truth it is 1 if exact, and else 0.
 inline double r_squared(const Numbers& truth, const Numbers& predicted) {
   const double error = mean_squared_error(truth, predicted);
+  detail::require_sizable("truth", detail::largest_magnitude<double>(truth));
   const Eigen::ArrayXd gaps = detail::as_vector(truth).array() - truth[0];
   const double variance = (gaps - gaps.mean()).square().mean();
   if (variance == 0) return error == 0 ? 1 : 0;

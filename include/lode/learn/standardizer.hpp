@@ -86,6 +86,9 @@ template <Real Scalar>
 Standardizer standardizer_of(const Samples<Scalar>& samples, std::span<const double> weights,
                              Integer threads) {
   const auto [means, variances] = column_moments(samples, weights, threads);
+  for (Eigen::Index j = 0; j < means.size(); ++j) {
+    if (variances[j] < 1e-290) require_sizable("a column", std::abs(means[j]));
+  }
   const double largest = variances.maxCoeff();
   return {samples.sparse() ? Eigen::ArrayXd(0 * means) : means,
           1 / (variances > 0).select(variances, largest > 0 ? largest : 1).sqrt()};

@@ -105,16 +105,15 @@ struct Samples : Rows<Scalar> {
     }
   }
 
-  /// Refuses NaN, infinite and huge values by position.
-  void check(std::string_view name, Integer threads) const {
-    if (!sparse()) {
-      checked_magnitude<Scalar>(name, *this, threads);
-    } else if (!is_usable(largest_magnitude(std::span(values + starts[0], entries())))) {
-      for (std::size_t row = 0; row < count; ++row) {
-        for_each_entry(row,
-                       [&](std::size_t j, Scalar value) { require_usable(name, row, j, value); });
-      }
+  /// Refuses NaN, infinite and huge values by position, and returns the largest absolute value.
+  double check(std::string_view name, Integer threads) const {  // NOLINT(modernize-use-nodiscard)
+    if (!sparse()) return checked_magnitude<Scalar>(name, *this, threads);
+    const double largest = largest_magnitude(std::span(values + starts[0], entries()));
+    for (std::size_t row = 0; !is_usable(largest); ++row) {
+      for_each_entry(row,
+                     [&](std::size_t j, Scalar value) { require_usable(name, row, j, value); });
     }
+    return largest;
   }
 
   [[nodiscard]] SparseBuilder<Scalar> sparse_rows(RowList rows) const {
@@ -219,7 +218,7 @@ template <Real Scalar, SampleMatrix Data>
 Samples<Scalar> training_samples(const Data& data, Integer threads) {
   require_some_data(data.rows(), data.cols());
   Samples<Scalar> samples = samples_of<Scalar>(data, threads);
-  samples.check("data", threads);
+  require_sizable("data", samples.check("data", threads));
   return samples;
 }
 

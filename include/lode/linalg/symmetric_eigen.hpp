@@ -75,6 +75,8 @@ class EigenSearch {
       const auto vector = as_vector(lanczos_.column(j));
       pairs.vectors.col(signed_size(j)) = leading_sign(vector) * vector;
       pairs.values[j] *= sign_;
+      if (!is_finite(pairs.values[j]))
+        fail("an eigenvalue is too large for double; expected smaller entries");
     }
     return pairs;
   }

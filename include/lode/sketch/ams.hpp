@@ -55,6 +55,8 @@ class BasicAmsSketch : public detail::TurnstileUpdates<BasicAmsSketch<H>> {
   /// The Euclidean length: the square root of the second moment.
   [[nodiscard]] Estimate norm() const {
     const Estimate square = second_moment();
+    if (square.value < 1e-300 && !empty())
+      detail::fail("the norm is below 1e-150; expected larger changes");
     return {std::sqrt(square.value), std::sqrt(square.lower), std::sqrt(square.upper)};
   }
 

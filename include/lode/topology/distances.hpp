@@ -17,6 +17,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstddef>
+#include <limits>
 #include <optional>
 #include <ranges>
 #include <vector>
@@ -165,7 +166,9 @@ inline double wasserstein_distance(const Diagram& a, const Diagram& b, double or
   const double bottleneck = covering_radius(theirs, ours, covering_radius(ours, theirs, 0));
   const double unit =
       bottleneck * std::pow(2 * static_cast<double>(ours.size() + theirs.size()), 1 / order);
-  if (bottleneck > 1e-300) moves->append_range(cheapest_moves(ours, theirs, order, unit));
+  if (unit > 0)
+    moves->append_range(
+        cheapest_moves(ours, theirs, order, std::max(unit, std::numeric_limits<double>::min())));
   return power_norm(*moves, order);
 }
 

@@ -150,7 +150,7 @@ class Denoiser {
   }
 
   [[nodiscard]] double by_rule(std::span<const Scalar> band, double noise) const {
-    if (noise < std::numeric_limits<double>::min()) return 0;
+    if (noise == 0) return 0;
     const std::size_t samples = data_.count * data_.columns;
     const double soft = rule_threshold(options_->rule, band, noise, samples);
     // A hard threshold does the work of a soft one that is half as high (Marron et al. 1998).

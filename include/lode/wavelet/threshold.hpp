@@ -66,11 +66,12 @@ inline double universal_threshold(std::size_t count) {
 template <Real Scalar>
 double relative_power(std::span<const Scalar> band, double noise) {
   simd::Batch<double> in_lanes(0);
-  const simd::Batch<double> scale(1 / noise);
+  const simd::Batch<double> unit(noise);
   for (std::size_t i = 0; i < band.size(); i += simd::lanes<double>) {
     const std::size_t left = band.size() - i;
-    const auto values = scale * (left >= simd::lanes<double> ? simd::load_as<double>(&band[i])
-                                                             : simd::load_first(&band[i], left));
+    const auto values = (left >= simd::lanes<double> ? simd::load_as<double>(&band[i])
+                                                     : simd::load_first(&band[i], left)) /
+                        unit;
     in_lanes += xsimd::min(values * values, simd::Batch<double>(25));
   }
   return simd::sum(in_lanes) / static_cast<double>(band.size());

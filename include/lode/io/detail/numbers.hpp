@@ -3,15 +3,14 @@
 
 #include <lode/core/arguments.hpp>
 #include <lode/core/config.hpp>
+#include <lode/io/detail/decimal_scaling.hpp>
 #include <lode/io/detail/text_window.hpp>
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <charconv>
 #include <cstdint>
 #include <cstring>
-#include <limits>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -73,36 +72,25 @@ struct DigitWord {
   std::uint64_t value;
 };
 
-template <class T>
-inline constexpr auto powers_of_ten = [] {
-  std::array<T, 24> powers{1};
-  for (std::size_t i = 1; i < powers.size(); ++i) powers[i] = 10 * powers[i - 1];
-  return powers;
-}();
-
-/// digits / 10^places, if it can be rounded correctly in one division of exact operands (Clinger
-/// 1990): in double, or in x87's 64 bits where that does not land beside a tie.
-[[gnu::always_inline]] inline bool divide_exactly(std::uint64_t digits, unsigned places,
-                                                  double& value) {
-  if (digits < std::uint64_t{1} << 53U) [[likely]] {
-    value = static_cast<double>(static_cast<std::int64_t>(digits)) / powers_of_ten<double>[places];
-    return true;
+/// Takes an exponent such as e-05 off the end of the text, as printf writes it.
+[[gnu::always_inline]] inline int remove_exponent(std::string_view& text) {
+  if (text.size() < 5 || (text[text.size() - 4] | 32) != 'e') [[likely]] {
+    return 0;
   }
-  if constexpr (std::numeric_limits<long double>::digits != 64) return false;
-  const long double quotient =
-      static_cast<long double>(digits) / powers_of_ten<long double>[places];
-  std::uint64_t significand = 0;
-  std::memcpy(&significand, &quotient, sizeof significand);
-  value = static_cast<double>(quotient);
-  return (significand & 0x7FFU) != 0x400;
+  const std::string_view end = text.substr(text.size() - 3);
+  if ((end[0] != '-' && end[0] != '+') || !is_digit(end[1]) || !is_digit(end[2])) return 0;
+  text.remove_suffix(4);
+  return (end[0] == '-' ? -1 : 1) * (10 * (end[1] - '0') + end[2] - '0');
 }
 
-/// An optional minus, then up to 20 digits and decimal mark. Eight bytes must be readable after it.
+/// An optional minus, up to 19 digits with a decimal mark, and perhaps an exponent. Eight bytes
+/// must be readable after it.
 [[gnu::always_inline]] inline bool parse_short(std::string_view text, char decimal_mark,
                                                double& value) {
   if (text.empty()) return false;
   const std::size_t negative = text[0] == '-' ? 1 : 0;
   text.remove_prefix(negative);
+  const int exponent = remove_exponent(text);
   if (text.empty() || text.size() > 20) return false;
   std::size_t read = (text.size() - 1) % 8 + 1;
   DigitWord all(text.data(), read, decimal_mark);
@@ -115,7 +103,7 @@ inline constexpr auto powers_of_ten = [] {
   }
   const std::size_t digits = text.size() - all.marks;
   if (!all.valid || all.marks > 1 || digits == 0 || digits > 19 ||
-      !divide_exactly(all.value, all.places, value)) {
+      !scale_by_ten(all.value, exponent - static_cast<int>(all.places), value)) {
     return false;
   }
   value =

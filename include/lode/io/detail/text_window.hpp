@@ -41,6 +41,8 @@ class TextWindow {
   [[nodiscard]] std::string_view text() const { return {&bytes_[start_], end_ - start_}; }
   /// Whether the window holds the end of the stream.
   [[nodiscard]] bool complete() const { return complete_; }
+  /// The bytes consumed so far.
+  [[nodiscard]] std::size_t position() const { return passed_ + start_; }
   void consume(std::size_t count) { start_ += count; }
 
   /// The next line, whose number this is, without its end.
@@ -69,6 +71,7 @@ class TextWindow {
     const std::size_t wanted = std::max(least, std::min(kept, limit_ + 1 - kept));
     bytes_.resize(kept + wanted + padding);
     const std::size_t got = read_some(*in_, &bytes_[kept], wanted);
+    passed_ += start_;
     start_ = 0;
     end_ = kept + got;
     complete_ = got < wanted;
@@ -81,6 +84,7 @@ class TextWindow {
   std::istream* in_;
   std::size_t limit_;
   Buffer<char> bytes_;
+  std::size_t passed_ = 0;
   std::size_t start_ = 0;
   std::size_t end_ = 0;
   bool complete_ = false;

@@ -34,10 +34,10 @@ class MetricFrame {
     checked("the number of rows", Integer(data.count), 0);
     require_some_data(data.count, data.columns);
     const double magnitude = checked_magnitude("data", data, threads);
+    require_sizable("data", magnitude, least_rescalable);
     if (metric != Metric::cosine && magnitude > 0) {
       const int exponent = std::ilogb(magnitude);
-      scale_ = std::ldexp(
-          1.0, std::min(std::clamp(exponent, 0, sizeof(Scalar) == 4 ? 36 : 340) - exponent, 1000));
+      scale_ = std::ldexp(1.0, std::clamp(exponent, 0, sizeof(Scalar) == 4 ? 36 : 340) - exponent);
       if (metric == Metric::euclidean) require_one_scale(data, magnitude);
     }
   }

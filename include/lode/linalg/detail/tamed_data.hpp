@@ -80,7 +80,8 @@ class TamedData {
       return;
     }
     const double largest = team.largest("the magnitude", check_each(rules));
-    scale = largest == 0 ? 1 : std::ldexp(1.0, -std::max(std::ilogb(largest), -1000));
+    require_sizable("data", largest, least_rescalable);
+    scale = largest == 0 ? 1 : std::ldexp(1.0, -std::ilogb(largest));
     if (largest > 0 || !missing.empty()) values = scaled_copy(values, scale, values.sparse());
     add_up(threads);
   }
