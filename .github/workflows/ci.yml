@@ -17,9 +17,11 @@ jobs:
       fail-fast: false
       matrix:
         steps:
-          - test format demo headers consumers
+          - test format demo images reference consumers
+          - headers
           - sanitize
           - newest baseline
+          - neon
           - tidy
     steps:
       - uses: actions/checkout@v4

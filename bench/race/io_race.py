@@ -26,5 +26,5 @@ def read_table(peer, number_format):
 
 def races():
     for peer in READERS:
-        for digits in (6, 17):
-            yield f"CSV to a matrix, {digits} digits, a GB", partial(read_table, peer, f"%.{digits}g")
+        for digits, form in (("6 digits", "%.6g"), ("17 digits", "%.17g"), ("as NumPy saves it", "%.18e")):
+            yield f"CSV to a matrix, {digits}, a GB", partial(read_table, peer, form)

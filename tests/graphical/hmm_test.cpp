@@ -176,6 +176,30 @@ TEST_CASE("the recursions match the textbook for any number of states") {
   }
 }
 
+TEST_CASE("the best path is right where every move is possible and scores lie far apart") {
+  lode::Random random(8);
+  for (const double rare : {1e-3, 1e-80, 1e-100}) {
+    const int states = 11;
+    Rows moves = Rows::Constant(states, states, rare);
+    moves.diagonal().setConstant(1 - (states - 1) * rare);
+    Rows rates(states, 1);
+    for (double& rate : rates.reshaped()) rate = 900 * random.uniform();
+    const lode::PoissonHmm model(std::vector(states, 1.0 / states), moves,
+                                 lode::PoissonEmission(rates));
+    std::vector<int> counts(400);
+    Rows logs(400, states);
+    for (Eigen::Index t = 0; int& count : counts) {
+      count = static_cast<int>(random.below(900));
+      logs.row(t++) =
+          (count * rates.array().log() - rates.array() - std::lgamma(count + 1)).transpose();
+    }
+    const lode::StatePath path = model.viterbi(counts);
+    const double best = Textbook(model, logs).best_path;
+    CHECK(path.log_probability == Approx(best).epsilon(1e-11));
+    CHECK(path_weight(model, logs, path.states) == Approx(best).epsilon(1e-11));
+  }
+}
+
 TEST_CASE("a sequence long enough to be cut into pieces gives the same answers") {
   lode::Random random(3);
   const lode::CategoricalHmm model = random_hmm(2, random);

@@ -16,7 +16,7 @@ TEST_CASE("a file that only claims to be huge is refused by name under a memory 
       {"lode-graph stats", "edges.txt", "# Nodes: 200000000 Edges: 1\n0 1\n"},
       {"lode-graph stats", "a.lode", "LODE\x01\x05graph\x01\0\0\0\0\0\0\0\0\x01\0\0\0abc"s},
       {"lode-factor svd", "sparse.mtx", market + "200000000 200000000 1\n1 2 3\n"},
-      {"lode-factor tensor", "tensor.npy", npy("900, 900, 900")},
+      {"lode-factor tensor -k 1", "tensor.npy", npy("900, 900, 900")},
       {"lode-cluster kmeans -k 2", "rows.npy", npy("200000000, 4")},
       {"lode-cluster kmeans -k 2 --stream", "wide.npy", npy("4, 200000000")},
       {"lode-wavelet denoise", "binary.pgm", "P5 30000 30000 255\nabc"},

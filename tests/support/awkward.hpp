@@ -70,8 +70,6 @@ inline void drive(const std::string& method,
       found = answer(table.values, table.unit);
     } catch (const lode::Error& error) {
       INFO(error.what());
-      if (std::getenv("WHY"))
-        std::printf("%s | %s | %s\n", method.c_str(), table.name.c_str(), error.what());
       REQUIRE(table.name != "ordinary");
       continue;
     }

@@ -72,6 +72,23 @@ TEST_CASE("signals, images and volumes with ties match plain reduction") {
   }
 }
 
+TEST_CASE("a signal of many stretches has the bars of an image that repeats it") {
+  lode::Random random(5);
+  for (const unsigned levels : {2U, 3U, 1000U}) {
+    for (const double memory : {0.0, 1.0}) {
+      lode::Matrix<double> image(2, 49'152 + levels % 2);
+      for (double level = 0; auto column : image.colwise()) {
+        column.setConstant(level = memory * level + static_cast<double>(2 * random.below(levels)) -
+                                   (levels - 1));
+      }
+      const std::vector signal(image.data(), image.data() + image.cols());
+      const bool superlevel = levels == 3;
+      CHECK((test::bars_of(lode::grid_persistence(signal, {superlevel})) ==
+             test::bars_of(lode::grid_persistence(image, {superlevel}))));
+    }
+  }
+}
+
 TEST_CASE("grids of any type are taken, and their bars are stable") {
   const Eigen::MatrixXf ring{{1, 1, 1, 7}, {1, 5, 2, 7}, {1, 1, 1, 7}};
   const auto barcode = lode::grid_persistence(ring);

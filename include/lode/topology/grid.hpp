@@ -51,10 +51,11 @@ std::vector<GridBar> pieces_of(std::span<const Scalar> values, std::span<const s
        static_cast<std::uint32_t>(std::ranges::find(values, last) - values.begin())}};
   if (shape.size() == 1) {
     reserve_bars(bars, values.size() / 2 + 1);
-    bars[0].birth_place = pair_extrema(values, sign, [&](std::uint32_t birth, std::uint32_t death) {
-      if (values[birth] != values[death])
-        bars.push_back({{values[birth], values[death]}, birth, death});
-    });
+    bars[0].birth_place =
+        pair_extrema(values, sign, threads, [&](std::uint32_t birth, std::uint32_t death) {
+          if (values[birth] != values[death])
+            bars.push_back({{values[birth], values[death]}, birth, death});
+        });
   } else {
     const BorderedGrid grid(values.data(), shape, sign, /*reversed=*/false, /*border_first=*/false);
     MergeTree tree(grid, Touch::corners);

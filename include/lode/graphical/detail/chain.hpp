@@ -79,9 +79,10 @@ struct Moves {
     for (std::size_t i = 0; i < states; ++i) {
       for (std::size_t j = 0; j < states; ++j) {
         const double probability = matrix(signed_size(i), signed_size(j));
+        logs[i * width + j] = log_or_floor(probability);
+        least_log = std::min(least_log, logs[i * width + j]);
         if (probability == 0) continue;
         factors[i * width + j] = std::max(probability, least_factor);
-        logs[i * width + j] = std::log(probability);
         IndexRange& range = sources[j / StateBatch::size];
         if (range.size == 0) range.first = i;
         range.size = i + 1 - range.first;
@@ -91,6 +92,7 @@ struct Moves {
 
   std::size_t states = 0;
   std::size_t width = 0;
+  double least_log = 0;
   Buffer<double> factors;
   Buffer<double> logs;
   std::vector<IndexRange> sources;  ///< For each batch of states, those that may lead to it.

@@ -2,6 +2,7 @@
 //
 // Each candidate score carries its source state in its last few bits, so that a plain maximum finds
 // both. Scores are kept small, and those bits are worth less than the rounding of a running total.
+// Where every move is likely enough, all sums can be made exact, and the moves carry those bits.
 // A long sequence is swept from both ends at once, and the halves meet in the middle.
 #pragma once
 
@@ -45,7 +46,8 @@ class alignas(cache_line) ViterbiSweep {
   void run(const Observed& observed, IndexRange steps) {
     size_ = steps.size;
     if (pointers_.size() < size_ * width_) pointers_ = Buffer<std::uint16_t>(size_ * width_);
-    rows_.resize(3 * width_);
+    rows_.resize(4 * width_);
+    const bool tagged = size_ >= 16 && can_tag_moves();
     for (std::size_t j = 0; j < width_; ++j) predicted()[j] = from_->logs[j] + highest;
     log_scale = from_->offset - highest;
     first_impossible.reset();
@@ -56,7 +58,11 @@ class alignas(cache_line) ViterbiSweep {
                         {forward_ ? steps.first + part.first : steps.end() - part.end(), part.size},
                         moves_->states);
       const double* const first = likelihoods_.logs()[forward_ ? 0 : part.size - 1];
-      width_ == lanes ? sweep<true>(part, first) : sweep<false>(part, first);
+      if (width_ == lanes) {
+        sweep<true, false>(part, first);
+      } else {
+        tagged ? sweep<false, true>(part, first) : sweep<false, false>(part, first);
+      }
       log_scale += likelihoods_.shift({0, part.size});
     }
   }
@@ -88,6 +94,12 @@ class alignas(cache_line) ViterbiSweep {
   static constexpr double highest = -1;
   static constexpr double lowest = -512;
 
+  /// With tagged moves, a source's score is held above `hopeless` and lowered by `depth`. It then
+  /// stays between two powers of two after any move, so the last bits of a sum are the move's.
+  static constexpr double least_tagged_move = -200;
+  static constexpr double hopeless = -800;
+  static constexpr double depth = 1024;
+
   /// What a step reads and writes.
   struct Step {
     const double* moves;
@@ -103,14 +115,31 @@ class alignas(cache_line) ViterbiSweep {
   /// The latest scores, without that step's observation.
   double* predicted() { return &rows_[2 * width_]; }
 
-  template <bool Narrow>
+  /// Lowers a logarithm by `depth`, and rounds it so that the bits for a source are 0.
+  [[gnu::always_inline]] static Words sunk(StateBatch logs, Words source_bits) {
+    return (std::bit_cast<Words>(logs - StateBatch(depth)) + (source_bits >> 1)) & ~source_bits;
+  }
+
+  bool can_tag_moves() {
+    if (width_ == lanes || width_ > 128 || moves_->least_log < least_tagged_move) return false;
+    if (!tagged_moves_.empty()) return true;
+    tagged_moves_.resize(moves_->logs.size());
+    for_each_batch<double>(tagged_moves_.size(), [&](std::size_t i) {
+      const Words move = sunk(simd::load(&moves_->logs[i]), Words(source_bits_));
+      (std::bit_cast<StateBatch>(move | Words(i / width_ & source_bits_)) + StateBatch(depth))
+          .store_aligned(&tagged_moves_[i]);
+    });
+    return true;
+  }
+
+  template <bool Narrow, bool Tagged>
   void sweep(IndexRange steps, const double* likelihoods) {
     const std::size_t width = Narrow ? lanes : width_;
     const std::ptrdiff_t stride = signed_size(width) * (forward_ ? 1 : -1);
     const IndexRange* const sources = moves_->sources.data();
     const IndexRange all{0, moves_->states};
     double* other = &rows_[(steps.first + 1) % 2 * width];
-    Step step{moves_->logs.data(),
+    Step step{Tagged ? tagged_moves_.data() : moves_->logs.data(),
               other,
               likelihoods,
               &rows_[steps.first % 2 * width],
@@ -123,12 +152,20 @@ class alignas(cache_line) ViterbiSweep {
       if (t == 0) {
         for (std::size_t j = 0; j < width; ++j) step.scores[j] = step.predicted[j] + likelihoods[j];
       } else if constexpr (Narrow) {
-        high = relax<1>(step, 0, &all);
+        high = relax<1, false>(step, 0, &all);
       } else {
+        if constexpr (Tagged) {
+          double* const lowered = step.predicted + width;
+          for_each_batch<double>(width, [&](std::size_t j) {
+            const StateBatch held = xsimd::max(simd::load(step.from + j), StateBatch(hopeless));
+            std::bit_cast<StateBatch>(sunk(held, step.source_bits)).store_aligned(lowered + j);
+          });
+          step.from = lowered;
+        }
         std::size_t j = 0;
-        for (; j + 4 * lanes <= width; j += 4 * lanes) high |= relax<4>(step, j, sources);
-        for (; j + 2 * lanes <= width; j += 2 * lanes) high |= relax<2>(step, j, sources);
-        if (j < width) high |= relax<1>(step, j, sources);
+        for (; j + 4 * lanes <= width; j += 4 * lanes) high |= relax<4, Tagged>(step, j, sources);
+        for (; j + 2 * lanes <= width; j += 2 * lanes) high |= relax<2, Tagged>(step, j, sources);
+        if (j < width) high |= relax<1, Tagged>(step, j, sources);
       }
       // Shifting now and then also keeps log 0 from growing without bound.
       if (high == 0 || t % 4096 == 0) [[unlikely]] {
@@ -143,7 +180,7 @@ class alignas(cache_line) ViterbiSweep {
 
   /// Scores some batches of states, and says which are high. Even and odd sources are taken apart,
   /// to halve the wait.
-  template <std::size_t Batches>
+  template <std::size_t Batches, bool Tagged>
   [[gnu::always_inline]] static std::uint64_t relax(const Step& step, std::size_t first,
                                                     const IndexRange* sources) {
     std::size_t begin = step.width;
@@ -160,6 +197,7 @@ class alignas(cache_line) ViterbiSweep {
       const StateBatch own =
           StateBatch(step.from[source]) +
           simd::load(step.moves + source * step.width + first + k % Batches * lanes);
+      if constexpr (Tagged) return own;
       return std::bit_cast<StateBatch>((std::bit_cast<Words>(own) & ~step.source_bits) |
                                        numbers[k / Batches]);
     };
@@ -174,11 +212,14 @@ class alignas(cache_line) ViterbiSweep {
     LODE_UNROLL
     for (std::size_t b = 0; b < Batches; ++b) {
       const std::size_t j = first + b * lanes;
-      const StateBatch own = xsimd::max(best[b], best[Batches + b]);
+      StateBatch own = xsimd::max(best[b], best[Batches + b]);
+      const Words source = std::bit_cast<Words>(own) & step.source_bits;
+      if constexpr (Tagged)
+        own = std::bit_cast<StateBatch>(std::bit_cast<Words>(own) ^ source) + StateBatch(depth);
       const StateBatch score = own + simd::load(step.likelihoods + j);
       score.store_aligned(step.scores + j);
       own.store_aligned(step.predicted + j);
-      simd::store_low_bits(step.pointers + j, std::bit_cast<Words>(own) & step.source_bits);
+      simd::store_low_bits(step.pointers + j, source);
       high |= simd::to_bits(score > StateBatch(lowest));
     }
     return high;
@@ -202,7 +243,9 @@ class alignas(cache_line) ViterbiSweep {
   std::uint64_t source_bits_;
   std::size_t size_ = 0;
   LikelihoodRows likelihoods_;
-  Buffer<double> rows_;  ///< The scores of even steps and of odd ones, and then `predicted`.
+  Buffer<double> tagged_moves_;
+  Buffer<double>
+      rows_;  ///< The scores of even steps and of odd ones, `predicted`, and lowered scores.
   Buffer<std::uint16_t> pointers_;
 };
 

@@ -11,9 +11,10 @@
 
 namespace lode::inline LODE_ISA::detail {
 
+/// 1, -1, 10, -10, and so on.
 inline constexpr auto exact_powers_of_ten = [] {
-  std::array<double, 23> powers{1};
-  for (std::size_t i = 1; i < powers.size(); ++i) powers[i] = 10 * powers[i - 1];
+  std::array<double, 46> powers{1, -1};
+  for (std::size_t i = 2; i < powers.size(); ++i) powers[i] = 10 * powers[i - 2];
   return powers;
 }();
 
@@ -43,10 +44,11 @@ inline constexpr auto powers_of_ten = [] {
 }();
 
 /// False if the power is too far out, or the number too near a tie to tell.
-[[gnu::always_inline]] inline bool scale_by_ten(std::uint64_t digits, int power, double& value) {
+[[gnu::always_inline]] inline bool scale_by_ten(std::uint64_t sign_bit, std::uint64_t digits,
+                                                int power, double& value) {
   if (digits < std::uint64_t{1} << 53U && power <= 0 && power >= -22) [[likely]] {
     value = static_cast<double>(static_cast<std::int64_t>(digits)) /
-            exact_powers_of_ten[static_cast<std::size_t>(-power)];
+            exact_powers_of_ten[2 * static_cast<std::size_t>(-power) + sign_bit];
     return true;
   }
   const auto place = static_cast<unsigned>(power + farthest_power);
@@ -61,7 +63,8 @@ inline constexpr auto powers_of_ten = [] {
   const std::uint64_t significand = ((product >> (spare - 1)) + 1) >> 1U;
   // The significand's leading bit adds 1 to this, or 2 if rounding has carried.
   const int exponent = 1074 + 64 + ten.exponent + spare - shift;
-  value = std::bit_cast<double>((static_cast<std::uint64_t>(exponent) << 52U) + significand);
+  value = std::bit_cast<double>((static_cast<std::uint64_t>(exponent) << 52U) + significand +
+                                (sign_bit << 63U));
   return true;
 }
 

@@ -7,6 +7,7 @@
 #include <lode/io/detail/text_window.hpp>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <charconv>
 #include <cstdint>
@@ -32,6 +33,7 @@ inline bool is_one_of(std::string_view cell, std::initializer_list<std::string_v
 }
 
 inline bool is_missing(std::string_view cell) {
+  if (!cell.empty() && is_digit(cell.back())) return false;
   return is_one_of(cell, {"", "na", "n/a", "#n/a", "nan", "-nan", "null", "none", "?", "-", "\\n"});
 }
 
@@ -46,29 +48,44 @@ inline std::optional<double> parse_standard(std::string_view text) {
   return value;
 }
 
-/// One to eight characters of a number, read at once in a 64-bit word and without branches.
+/// One to eight characters of a number, read at once in a 64-bit word.
 struct DigitWord {
   /// Eight bytes must be readable at `text`.
-  [[gnu::always_inline]] DigitWord(const char* text, std::size_t length, char decimal_mark) {
+  [[gnu::always_inline]] DigitWord(const char* text, std::size_t length, char decimal_mark,
+                                   bool mark_is_rare = false) {
     constexpr std::uint64_t each_byte = 0x0101'0101'0101'0101;
     std::uint64_t word = 0;
     std::memcpy(&word, text, sizeof word);
     word = (word ^ '0' * each_byte) << (64 - 8 * length);
     const std::uint64_t mark = ((word + (128 - 10) * each_byte) | word) >> 7U & each_byte;
-    valid = (mark & (mark - 1)) == 0 &&
-            (word & mark * 255) == mark * static_cast<std::uint8_t>(decimal_mark ^ '0');
-    marks = mark != 0 ? 1 : 0;
-    places = static_cast<unsigned>(std::countl_zero(mark)) / 8 % 8;
-    const std::uint64_t before_mark = mark - marks;
-    word = (word & before_mark) << 8U | (word & ~(before_mark | mark * 255));
-    word = (word * 10 + (word >> 8U)) & 0x00FF'00FF'00FF'00FF;
-    word = (word * 100 + (word >> 16U)) & 0x0000'FFFF'0000'FFFF;
-    value = static_cast<std::uint32_t>(word * 10'000 + (word >> 32U));
+    if (!mark_is_rare || mark != 0) {
+      valid = (mark & (mark - 1)) == 0 &&
+              (word & mark * 255) == mark * static_cast<std::uint8_t>(decimal_mark ^ '0');
+      marks = mark != 0 ? 1 : 0;
+      places = static_cast<unsigned>(std::countl_zero(mark)) / 8 % 8;
+      const std::uint64_t before_mark = mark - marks;
+      word = (word & before_mark) << 8U | (word & ~(before_mark | mark * 255));
+    }
+    // Each product joins neighbours: digits to pairs, pairs to fours, and fours to the whole.
+    word = word * (10 * 0x100 + 1) >> 8U & 0x00FF'00FF'00FF'00FF;
+    word = word * (100 * 0x1'0000 + 1) >> 16U & 0x0000'FFFF'0000'FFFF;
+    value = word * (10'000 * 0x1'0000'0000 + 1) >> 32U;
   }
 
-  bool valid;
-  unsigned marks;
-  unsigned places;  ///< The digits after the decimal mark.
+  /// Takes one to eight more characters.
+  [[gnu::always_inline]] void append(const char* text, std::size_t length, char decimal_mark) {
+    static constexpr std::array<std::uint32_t, 9> tens{
+        1, 10, 100, 1'000, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000};
+    const DigitWord next(text, length, decimal_mark, /*mark_is_rare=*/true);
+    valid &= next.valid;
+    value = value * tens[length - next.marks] + next.value;
+    places += static_cast<unsigned>(length) * marks + next.places;
+    marks += next.marks;
+  }
+
+  bool valid = true;
+  unsigned marks = 0;
+  unsigned places = 0;  ///< The digits after the decimal mark.
   std::uint64_t value;
 };
 
@@ -92,23 +109,14 @@ struct DigitWord {
   text.remove_prefix(negative);
   const int exponent = remove_exponent(text);
   if (text.empty() || text.size() > 20) return false;
-  std::size_t read = (text.size() - 1) % 8 + 1;
-  DigitWord all(text.data(), read, decimal_mark);
-  for (; read < text.size(); read += 8) {
-    const DigitWord next(text.data() + read, 8, decimal_mark);
-    all.valid &= next.valid;
-    all.value = all.value * (next.marks == 0 ? 100'000'000 : 10'000'000) + next.value;
-    all.places += 8 * all.marks + next.places;
-    all.marks += next.marks;
+  DigitWord all(text.data(), std::min<std::size_t>(text.size(), 8), decimal_mark);
+  if (text.size() > 8) {
+    all.append(text.data() + 8, std::min<std::size_t>(text.size() - 8, 8), decimal_mark);
+    if (text.size() > 16) all.append(text.data() + 16, text.size() - 16, decimal_mark);
   }
   const std::size_t digits = text.size() - all.marks;
-  if (!all.valid || all.marks > 1 || digits == 0 || digits > 19 ||
-      !scale_by_ten(all.value, exponent - static_cast<int>(all.places), value)) {
-    return false;
-  }
-  value =
-      std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) | std::uint64_t{negative} << 63U);
-  return true;
+  return all.valid && all.marks <= 1 && digits > 0 && digits <= 19 &&
+         scale_by_ten(negative, all.value, exponent - static_cast<int>(all.places), value);
 }
 
 inline bool remove_prefix(std::string_view& text,
@@ -172,6 +180,7 @@ struct Readings {
 /// True also of "(4)", "4-", "$5", "5%" and "inf", which stop a read rather than make a column
 /// text.
 inline bool looks_numeric(std::string_view cell) {
+  if (!cell.empty() && is_digit(cell.back()) && parse_standard(cell)) return true;
   if (is_one_of(cell, {"inf", "-inf", "+inf", "infinity", "-infinity"})) return true;
   cell = trimmed(cell);
   remove_prefix(cell, {"(", "$", "-$", "\xE2\x82\xAC", "\xC2\xA3"});

@@ -57,7 +57,7 @@ class RecordSplitter {
     for (const char* block = start;; block += 64) {
       if (cells_.size() < count + 65) cells_.resize(2 * cells_.size());
       std::string_view* const cells = cells_.data();
-      const auto add_cell_before = [&](const char* end) {
+      const auto add_cell_before = [&](const char* end) __attribute__((always_inline)) {
         cells[count] = {start, static_cast<std::size_t>(end - start)};
         count += !blanks || end != start ? 1 : 0;
         start = end + 1;
