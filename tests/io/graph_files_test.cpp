@@ -204,5 +204,10 @@ TEST_CASE("ratings are not taken from dates or from a column for each item") {
   CHECK(rated("timestamp,user,book,rating\n5,x,A,4\n").names == Names{"A"});
   CHECK(rated("1,7,4,99\n1,8,3,99\n").names == Names{"7", "8"});
   CHECK_THAT(rated("wine,taster,rating\nA,x,4\n").notes.at(0), test::contains("rater is taken"));
+  CHECK(rated("user,film,rating,remarks\nA,x,4,good\n").names.at(0) == "x");
+  CHECK_THAT(rated("user,film,rating\nAnn,x,4\nann,y,2\n").notes.at(0),
+             test::contains(R"("Ann" and "ann" differ only)"));
+  CHECK_THAT(parsed("from,to\nAnn,Bob\nBob.,Cy\n").notes.at(0),
+             test::contains(R"("Bob" and "Bob." differ only)"));
   CHECK_ERROR("a row for each rating", rated("user,A,B,C\nx,4,3,1\ny,5,3,2\n"));
 }

@@ -81,3 +81,16 @@ TEST_CASE("scalogram finds a period, and design checks coefficients") {
   CHECK_THAT(shell.output_of("lode-wavelet design -w '.5 1 .5' --depth 1 -o - --plot p.svg"),
              contains("\n0.5,0.5,0\n"));
 }
+
+TEST_CASE("a column of times is no measurement, wherever it stands") {
+  const test::Shell shell;
+  shell.run(
+      make_wave +
+      R"( && awk -F, '{ print $2 "," $1 }' wave.csv >turned.csv && cut -d, -f2 wave.csv >bare.csv)");
+  CHECK(shell.json_of("lode-topology signal turned.csv")["peaks"] ==
+        shell.json_of("lode-topology signal wave.csv")["peaks"]);
+  for (const std::string file : {"wave.csv", "turned.csv"}) {
+    CHECK(shell.json_of("lode-infer hmm train -k 2 " + file)["log_likelihood"] ==
+          shell.json_of("lode-infer hmm train -k 2 bare.csv")["log_likelihood"]);
+  }
+}

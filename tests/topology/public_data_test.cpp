@@ -36,6 +36,8 @@ TEST_CASE("bars are read by their columns' names or places") {
   }
   std::istringstream numbered("id,start,end\n0,1,2\n1,2,3\n");
   CHECK_ERROR("has dim in its name", lode::read_barcode(numbered));
+  std::istringstream deathless("dimension,birth\n0,1\n1,2\n");
+  CHECK_ERROR("expected both birth and death", lode::read_barcode(deathless));
 }
 
 // Ripser 1.2 gives these total lengths of the finite bars, which it prints to six digits.

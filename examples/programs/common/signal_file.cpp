@@ -1,64 +1,17 @@
 #include "common/signal_file.hpp"
 
-#include <lode/core/folded_text.hpp>
 #include <lode/io/pgm.hpp>
 
 #include "common/matrix_input.hpp"
 #include "common/matrix_output.hpp"
 #include "common/output.hpp"
 #include "common/text.hpp"
+#include "common/time_column.hpp"
 
 #include <filesystem>
 #include <optional>
-#include <spanstream>
 
 namespace programs {
-namespace {
-
-/// How far from even steps the values stray, in steps.
-double unevenness(const Eigen::VectorXd& values) {
-  const double rise = values[values.size() - 1] - values[0];
-  const Eigen::VectorXd even =
-      Eigen::VectorXd::LinSpaced(values.size(), values[0], values[0] + rise);
-  return (values - even).cwiseAbs().maxCoeff() / rise * static_cast<double>(values.size() - 1);
-}
-
-bool rises(const Eigen::VectorXd& values) {
-  return values.size() > 1 && std::ranges::is_sorted(entries_of(values)) &&
-         values[values.size() - 1] > values[0];
-}
-
-/// The name of the table's first column if, by its first rows, that tells the time: it is text, or
-/// rises evenly, or rises under a name such as "time".
-std::optional<std::string> time_column(Input& input, const SignalOptions& options) {
-  if (input.starts_with(lode::detail::npy_magic)) return std::nullopt;
-  std::string_view head = input.first_bytes(SIZE_MAX);
-  if (head.size() == Input::most_ahead) head = head.substr(0, head.find_last_of("\r\n") + 1);
-  std::ispanstream text(head);
-  lode::TableReader reader(text, options.table);
-  const auto is_first = [&](const std::string& name) {
-    return std::ranges::contains(reader.find_columns(name), 0);
-  };
-  if (reader.columns().size() < 2 || std::ranges::any_of(options.table.columns, is_first))
-    return std::nullopt;
-  std::string name = reader.columns()[0].name;
-  if (options.image && name != "row") return std::nullopt;
-  if (reader.columns()[0].kind == lode::ColumnKind::text) return name;
-  std::vector<double> values;
-  while (values.size() < 1000 && reader.next_row()) {
-    if (const auto value = reader.number(0)) values.push_back(*value);
-  }
-  const Eigen::VectorXd column = Eigen::VectorXd::Map(values.data(), std::ssize(values));
-  const std::string words = lode::detail::folded_words(name);
-  const bool named = lode::detail::is_one_of(
-      words.substr(0, words.find(' ')),
-      {"t", "time", "timestamp", "date", "year", "s", "sec", "seconds", "ms", "row"});
-  return rises(column) && (named || (column.size() > 8 && unevenness(column) < 0.5))
-             ? std::optional(name)
-             : std::nullopt;
-}
-
-}  // namespace
 
 void SignalOptions::add_input(Command& command) {
   command.inputs("FILE", 0, 1,
@@ -152,9 +105,10 @@ void SignalFile::read_times(Report& report) {
 
 void SignalFile::read_table(Input& input, const SignalOptions& options, Report& report) {
   lode::TableOptions table = options.table;
-  const std::optional<std::string> time =
-      options.time.empty() ? time_column(input, options) : options.time;
-  if (time) table.text_columns.push_back(options.time.empty() ? "1" : options.time);
+  std::optional<TimeColumn> time = options.time.empty() ? find_time_column(input, table)
+                                                        : TimeColumn{options.time, options.time};
+  if (time && options.time.empty() && options.image && time->name != "row") time.reset();
+  if (time) table.text_columns.push_back(time->choice);
   MatrixInput matrix(input, table);
   std::vector<std::string> columns = matrix.names();
   lode::Matrix<double> values = matrix.rest();
@@ -165,10 +119,8 @@ void SignalFile::read_table(Input& input, const SignalOptions& options, Report& 
     values.resize(values.cols(), 1);
     columns = {"signal"};
   } else if (time) {
-    time_name = time->empty() ? "column 1" : *time;
-    if (options.time.empty())
-      report.note(source, {formatted("{} is taken as the time; --columns can choose it",
-                                     lode::detail::excerpt(time_name))});
+    time_name = time->name;
+    if (options.time.empty()) report.note(source, {time->note()});
     times = matrix.texts().front();
     read_times(report);
   }

@@ -5,6 +5,7 @@
 
 #include "common/matrix_input.hpp"
 #include "common/text.hpp"
+#include "common/time_column.hpp"
 
 #include <array>
 
@@ -101,7 +102,13 @@ Texts read_symbol_column(std::istream& in, const lode::TableOptions& table, Seri
   return texts;
 }
 
-Texts read_numbers(Input& input, const lode::TableOptions& table, Series& series, Report& report) {
+Texts read_numbers(Input& input, lode::TableOptions table, Series& series, Report& report) {
+  const std::size_t wanted_texts = table.text_columns.size();
+  if (const auto time = table.columns.empty() ? find_time_column(input, table) : std::nullopt;
+      time && !time->is_text && !std::ranges::contains(table.text_columns, time->name)) {
+    table.text_columns.push_back(time->choice);
+    report.note(series.source, {time->note()});
+  }
   MatrixInput rows(input, table);
   series.headings = rows.names();
   series.values = rows.rest();
@@ -123,7 +130,9 @@ Texts read_numbers(Input& input, const lode::TableOptions& table, Series& series
     }
     series.format.columns.emplace_back(name);
   }
-  return rows.texts();
+  Texts texts = rows.texts();
+  texts.resize(wanted_texts);
+  return texts;
 }
 
 /// Gathers the rows of each sequence, which need not be together, and keeps their order.

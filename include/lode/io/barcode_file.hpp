@@ -38,6 +38,8 @@ inline Barcode<Interval> read_barcode(std::istream& in, const TableOptions& opti
   if (births == width || deaths == width) {
     if (width < 2 || width > 3)
       fail("the table has ", width, " columns; expected birth and death, perhaps after dimension");
+    if (width == 2 && dimensions < width)
+      fail("the table has a dimension and one more column; expected both birth and death");
     if (dimensions == width) dimensions = width == 3 ? 0 : width;
     births = dimensions == 0 ? 1 : 0;
     deaths = dimensions == 2 ? 1 : width - 1;

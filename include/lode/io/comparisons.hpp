@@ -6,6 +6,7 @@
 #include <lode/core/file.hpp>
 #include <lode/core/name_table.hpp>
 #include <lode/graph/comparison.hpp>
+#include <lode/io/detail/alike_names.hpp>
 #include <lode/io/detail/pair_layout.hpp>
 #include <lode/io/table_options.hpp>
 
@@ -127,7 +128,7 @@ inline std::vector<std::size_t> guess_rating_columns(const TableReader& table,
   };
   const auto rating = take({"rating", "score", "stars"});
   const std::array found{take({"user", "rater", "judge", "reviewer"}),
-                         take({"item", "movie", "product"}), rating};
+                         take({"item", "movie", "product", "film", "book", "song"}), rating};
   const auto unnamed =
       static_cast<std::size_t>(std::ranges::count(found, std::optional<std::size_t>()));
   if (others.size() < unnamed || (table.has_header() && unnamed > 0 && others.size() > unnamed)) {
@@ -230,6 +231,7 @@ inline ComparisonFile read_comparisons(std::istream& in, const TableOptions& opt
                                                           values[0] - values[1]);
                           });
   file.names = std::move(items.names());
+  note_alike_names(file.names, file.notes);
   return file;
 }
 
@@ -252,6 +254,8 @@ inline RatingFile read_ratings(std::istream& in, const TableOptions& options = {
                           });
   file.names = std::move(items.names());
   file.raters = std::move(raters.names());
+  note_alike_names(file.names, file.notes);
+  note_alike_names(file.raters, file.notes);
   return file;
 }
 

@@ -5,6 +5,7 @@
 #include <lode/core/config.hpp>
 #include <lode/core/file.hpp>
 #include <lode/graph/graph.hpp>
+#include <lode/io/detail/alike_names.hpp>
 #include <lode/io/detail/node_numbering.hpp>
 #include <lode/io/detail/pair_layout.hpp>
 #include <lode/io/detail/text_writer.hpp>
@@ -67,6 +68,7 @@ class EdgeListReader {
       fail("the first row has names that occur nowhere else; say whether it is a header");
     }
     for (const std::string& note : table_.notes()) file_.notes.push_back(note);
+    if (numbering_.words() > 0) note_alike_names(file_.names, file_.notes);
     file_.graph = graph_of_file(file_.names.size(), edges_, /*symmetric=*/false, options_);
     return std::move(file_);
   }
