@@ -15,7 +15,7 @@ target_compile_definitions(lode_test_support PRIVATE
 set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # One executable a family, from the folder of that name. Its files compile as one, since they
-# instantiate the same templates.
+# instantiate the same templates. An emulator is some 35 times slower, so it skips what is [long].
 function(lode_test_family family)
   cmake_parse_arguments(PARSE_ARGV 1 arg "WITH_DATA" "LABEL" "")
   file(GLOB sources CONFIGURE_DEPENDS ${family}/*_test.cpp)
@@ -23,12 +23,12 @@ function(lode_test_family family)
   set_target_properties(test-${family} PROPERTIES UNITY_BUILD ON)
   target_link_libraries(test-${family} PRIVATE lode_test_support)
   target_compile_options(test-${family} PRIVATE ${LODE_TEST_FLAGS})
-  add_test(NAME ${family} COMMAND test-${family} "~[data]")
+  add_test(NAME ${family} COMMAND test-${family} "~[data]$<$<BOOL:${CMAKE_CROSSCOMPILING}>:~[long]>")
   # LLVM's OpenMP runtime leaks when a cached team changes size, which LeakSanitizer would report.
   set_tests_properties(${family} PROPERTIES LABELS ${arg_LABEL} ENVIRONMENT KMP_HOT_TEAMS_MAX_LEVEL=0)
-  if(arg_WITH_DATA)
-    add_test(NAME ${family}.data COMMAND sh -c [[test -d "$0" || exit 77; exec "$@" "[data]"]]
-             ${LODE_DATA_DIR} ${CMAKE_CROSSCOMPILING_EMULATOR} $<TARGET_FILE:test-${family}>)
+  if(arg_WITH_DATA AND NOT CMAKE_CROSSCOMPILING)
+    add_test(NAME ${family}.data COMMAND sh -c [[test -d "$0" || exit 77; exec "$1" "[data]"]]
+             ${LODE_DATA_DIR} $<TARGET_FILE:test-${family}>)
     set_tests_properties(${family}.data PROPERTIES SKIP_RETURN_CODE 77 LABELS ${arg_LABEL})
   endif()
 endfunction()

@@ -207,8 +207,8 @@ TEST_CASE("weights may be zero or far apart, and may be a column of a matrix") {
   CHECK(model.inertia == Approx(2e-9));
 }
 
-TEMPLATE_TEST_CASE("A2: the same bits on 1, 2 and 5 threads, and in both storage orders", "", float,
-                   double) {
+TEMPLATE_TEST_CASE("A2: the same bits on 1, 2 and 5 threads, and in both storage orders", "[long]",
+                   float, double) {
   for (const Shape shape : {Shape{60'000, 3, 12}, {12'000, 33, 40}}) {
     const auto points = test::blobs<TestType>(shape.rows, shape.columns, 25, 2, 8);
     const auto fit = [&](const auto& data, int threads) {

@@ -113,7 +113,7 @@ std::string newick_of(const lode::Dendrogram& tree, const std::vector<std::strin
 
 }  // namespace
 
-TEST_CASE("each merge of every linkage joins a closest pair, with ties or without") {
+TEST_CASE("each merge of every linkage joins a closest pair, with ties or without", "[long]") {
   for (const auto& [rows, columns] :
        {std::pair(1, 3), {2, 1}, {40, 37}, {200, 1}, {230, 2}, {510, 4}}) {
     for (const bool ties : {false, true}) {
@@ -129,7 +129,8 @@ TEST_CASE("each merge of every linkage joins a closest pair, with ties or withou
   }
 }
 
-TEST_CASE("the tree searches agree with stored distances on larger data, on any threads") {
+TEST_CASE("the tree searches agree with stored distances on larger data, on any threads",
+          "[long]") {
   for (const auto& [columns, groups] : {std::pair(2, 40), {9, 1}, {40, 12}}) {
     const lode::Matrix<double> points = test::blobs<double>(1200, columns, groups, 20, 5);
     const lode::Matrix<double> distances = test::distances(points, points);
@@ -198,7 +199,7 @@ TEST_CASE("K6: an inversion keeps its place, and is flagged") {
   CHECK(tree.cut_at_height(0.9) == tree.cut(3));
 }
 
-TEST_CASE("K7: single and Ward take 70,000 points, and other methods state their need") {
+TEST_CASE("K7: single and Ward take 70,000 points, and other methods state their need", "[long]") {
   lode::Matrix<double> line = test::blobs<double>(70'000, 1, 1, 0, 7);
   double length = 0;
   for (const lode::ClusterMerge& merge : lode::linkage(line, {Linkage::single}).merges) {

@@ -60,7 +60,7 @@ TEST_CASE("rows that the sample missed still get the clusters that it could not 
   }
 }
 
-TEST_CASE("A2: mini-batches give the same bits on any number of threads") {
+TEST_CASE("A2: mini-batches give the same bits on any number of threads", "[long]") {
   const auto points = test::blobs<float>(100'000, 16, 9, 1, 3);
   const auto fit = [&](int threads) {
     return test::saved(

@@ -147,7 +147,8 @@ TEST_CASE("N2: penalties do not depend on the data's scale, and dead components 
   CHECK(crushed.relative_error == Approx(1));
 }
 
-TEST_CASE("N3: empty rows and columns get zeros, bad entries are named, and sparse data stays so") {
+TEST_CASE("N3: empty rows and columns get zeros, bad entries are named, and sparse data stays so",
+          "[long]") {
   lode::Random random(6);
   Table data = test::positive_table(20, 12, random);
   data.row(3).setZero();

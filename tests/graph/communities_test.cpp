@@ -87,7 +87,8 @@ TEST_CASE("R6: with no edges, modularity is 0 and each node is a community") {
   }
 }
 
-TEST_CASE("R7, R8: communities are connected, and every level has the modularity that it reports") {
+TEST_CASE("R7, R8: communities are connected, and every level has the modularity that it reports",
+          "[long]") {
   for (std::uint64_t seed = 0; seed < 600; ++seed) {
     INFO("seed " << seed);
     const Graph graph = test::awkward_graph(seed);
@@ -144,7 +145,7 @@ TEST_CASE("planted blocks are recovered") {
   CHECK(finds_blocks(lode::greedy_modularity(planted(6, 20, directed)), 20));
 }
 
-TEST_CASE("A2: communities do not depend on the threads") {
+TEST_CASE("A2: communities do not depend on the threads", "[long]") {
   const Graph graph = lode::rmat(15, 200'000, {.directed = GENERATE(false, true)});
   const lode::LeidenCommunities found = lode::leiden(graph, {.threads = 1});
   CHECK((found == lode::leiden(graph, {.threads = 3})));

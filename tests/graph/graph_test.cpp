@@ -41,7 +41,8 @@ TEST_CASE("R1: repeats merge and loops drop on request") {
         Graph::directed(2, {{0, 1, 1}, {1, 0, 2}}));
 }
 
-TEST_CASE("large and skewed graphs have the rows of a plain sort, on any number of threads") {
+TEST_CASE("large and skewed graphs have the rows of a plain sort, on any number of threads",
+          "[long]") {
   const std::size_t nodes = GENERATE(3U, 700U, 150'000U);
   lode::Random random(nodes);
   std::vector<lode::Edge> edges(300'000);

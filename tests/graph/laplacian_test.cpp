@@ -68,7 +68,7 @@ TEST_CASE("the Dirichlet solution meets Poisson's equation at every free node") 
   }
 }
 
-TEST_CASE("a large grid between two plates has a linear potential, in few iterations") {
+TEST_CASE("a large grid between two plates has a linear potential, in few iterations", "[long]") {
   constexpr int side = 200;
   std::vector<int> plates;
   std::vector<double> volts;
@@ -163,7 +163,7 @@ TEST_CASE("D7: repeated pairs combine, and the parts are the weighted projection
   }
 }
 
-TEST_CASE("A2: HodgeRank has the same bits on any number of threads") {
+TEST_CASE("A2: HodgeRank has the same bits on any number of threads", "[long]") {
   const auto matches = random_matches(600, 40'000, 1);
   const lode::HodgeRanking one = lode::hodge_rank(600, matches, {.threads = 1});
   const lode::HodgeRanking three = lode::hodge_rank(600, matches, {.threads = 3});

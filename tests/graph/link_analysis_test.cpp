@@ -59,7 +59,7 @@ TEST_CASE("R10: dead ends restart as the personalization says") {
         std::vector{0.0, 1.0});
 }
 
-TEST_CASE("PageRank's residual bounds its error, however early it stops") {
+TEST_CASE("PageRank's residual bounds its error, however early it stops", "[long]") {
   for (std::uint64_t seed = 0; seed < 1000; ++seed) {
     INFO("seed " << seed);
     const Graph graph = test::awkward_graph(seed, seed % 50 == 0 ? 2000 : 40);
@@ -86,7 +86,8 @@ TEST_CASE("PageRank's residual bounds its error, however early it stops") {
   }
 }
 
-TEST_CASE("R11, A2: large graphs meet the same tolerance, with the same bits on any threads") {
+TEST_CASE("R11, A2: large graphs meet the same tolerance, with the same bits on any threads",
+          "[long]") {
   for (const Graph& graph : {lode::rmat(15, 200'000, {.directed = true}), test::grid(200),
                              lode::preferential_attachment(50'000, 3, {.directed = true})}) {
     const lode::PageRank rank = lode::pagerank(graph, {.tolerance = 1e-6, .threads = 1});

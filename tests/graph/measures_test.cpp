@@ -49,7 +49,7 @@ bool groups_mutual_reach(const lode::Partition& groups, const Graph& graph) {
 
 }  // namespace
 
-TEST_CASE("components, distances and diameters equal those of plain searches") {
+TEST_CASE("components, distances and diameters equal those of plain searches", "[long]") {
   for (std::uint64_t seed = 0; seed < 300; ++seed) {
     INFO("seed " << seed);
     const Graph graph = test::awkward_graph(seed, seed < 280 ? 40 : 900);

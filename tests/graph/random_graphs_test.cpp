@@ -190,7 +190,8 @@ TEST_CASE("R-MAT draws each pair with the product of its quadrants") {
   CHECK_ERROR("a + b + c", lode::rmat(4, 10, {.a = 0.9}));
 }
 
-TEST_CASE("A2: a seed gives one graph on any number of threads, and another seed another") {
+TEST_CASE("A2: a seed gives one graph on any number of threads, and another seed another",
+          "[long]") {
   using Maker = std::function<Graph(int seed, int threads)>;
   const std::vector<int> degrees(40'000, 10);
   const std::vector<Maker> makers{

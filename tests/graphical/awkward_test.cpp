@@ -46,7 +46,7 @@ TEST_CASE("awkward data: hidden Markov models") {
         {.ignores_units = false});
 }
 
-TEST_CASE("awkward data: factor graphs and fields") {
+TEST_CASE("awkward data: factor graphs and fields", "[long]") {
   for (const lode::Inference method :
        {lode::Inference::exact, lode::Inference::loopy, lode::Inference::gibbs}) {
     drive("marginals", [&](const Table& x, double) {

@@ -263,7 +263,7 @@ TEST_CASE("loopy propagation is exact on trees") {
   CHECK(lode::most_probable_assignment(differ, {}, {lode::Inference::loopy}).log_weight == 0);
 }
 
-TEST_CASE("Gibbs sampling crosses the zeros of a table, and admits to being stuck") {
+TEST_CASE("Gibbs sampling crosses the zeros of a table, and admits to being stuck", "[long]") {
   const lode::BayesNet net = either_network();
   const lode::Evidence evidence{{3, 1}, {2, {0.3, 0.9}}};
   const lode::Marginals found = lode::marginals(net, evidence, {lode::Inference::gibbs});

@@ -89,6 +89,15 @@ TEST_CASE("an undirected edge may be listed once or both ways") {
   CHECK(parsed("Source,Target,Type\na,b,Undirected\nb,c,Undirected\n").graph == path);
 }
 
+TEST_CASE("nodes that are called like headings keep their edges") {
+  const Graph graph = Graph::directed(3, {{0, 1}, {0, 1}, {1, 2}});
+  for (const Names& names : {Names{"source", "target", "x"}, Names{"from", "to", "x"}}) {
+    std::ostringstream list;
+    lode::write_edge_list(graph, list, names);
+    CHECK(parsed(list.str()).graph == graph);
+  }
+}
+
 TEST_CASE("graphs come back as they were written") {
   const Names odd{"#a", "b\"c", "d\te", "source", "1", "%", "f g", "NA", "=1,2"};
   for (std::uint64_t seed = 0; seed < 300; ++seed) {

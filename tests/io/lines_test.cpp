@@ -52,7 +52,7 @@ TEST_CASE("UTF-16 is refused") {
   CHECK_ERROR("UTF-16", lines_and_blanks(std::string("a\0\n\0", 4)));
 }
 
-TEST_CASE("a line past the limit is refused") {
+TEST_CASE("a line past the limit is refused", "[long]") {
   CHECK_ERROR("line 2 is longer than the limit of 64 MiB",
               lines_and_blanks("a\n" + std::string(65U << 20U, 'x')));
 }

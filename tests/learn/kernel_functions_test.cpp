@@ -41,7 +41,8 @@ TEST_CASE("kernel ridge meets its normal equations") {
 }
 
 TEST_CASE(
-    "L4, L5: kernel ridge keeps a constant, interpolates, and refuses repeated rows at lambda 0") {
+    "L4, L5: kernel ridge keeps a constant, interpolates, and refuses repeated rows at lambda 0",
+    "[long]") {
   Problem problem(30, 3, 2, 2);
   CHECK(lode::fit_kernel_ridge(problem.rows, VectorXd::Constant(30, 100)).predict({50, 50, 50}) ==
         100);
@@ -82,7 +83,7 @@ TEST_CASE("leave-one-out in closed form equals refitting") {
   }
 }
 
-TEMPLATE_TEST_CASE("products of explicit features approach the kernel", "", float, double) {
+TEMPLATE_TEST_CASE("products of explicit features approach the kernel", "[long]", float, double) {
   Matrix exact = test::normal_rows(300, 3, 4);
   exact.bottomRows(100) = exact.topRows(100);
   const lode::Matrix<TestType> rows = exact.cast<TestType>();

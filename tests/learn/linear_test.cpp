@@ -123,7 +123,7 @@ TEST_CASE("wide data converges with offsets, uneven scales and next to no penalt
   }
 }
 
-TEST_CASE("logistic and ridge regression have no gradient left") {
+TEST_CASE("logistic and ridge regression have no gradient left", "[long]") {
   for (int seed = 0; seed < 24; ++seed) {
     INFO("seed " << seed);
     const Problem problem = shaped(seed, 2 + seed % 4);

@@ -44,7 +44,7 @@ double shared_letters(const std::string& a, const std::string& b) {
 
 }  // namespace
 
-TEMPLATE_TEST_CASE("SVMs close their duality gap, with shrinking and any cache", "", float,
+TEMPLATE_TEST_CASE("SVMs close their duality gap, with shrinking and any cache", "[long]", float,
                    double) {
   for (int seed = 0; seed < 12; ++seed) {
     INFO("seed " << seed);

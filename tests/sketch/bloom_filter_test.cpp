@@ -23,7 +23,7 @@ double passing(const BloomFilter& filter, int first, int end) {
 
 }  // namespace
 
-TEST_CASE("every inserted key is found, and other keys pass as rarely as asked") {
+TEST_CASE("every inserted key is found, and other keys pass as rarely as asked", "[long]") {
   for (const int keys : {10, 1000, 200'000}) {
     for (const double rate : {0.2, 0.01, 1e-4, 1e-6}) {
       const BloomFilter filter = full_filter(keys, rate, 1);
@@ -63,7 +63,7 @@ TEST_CASE("a large filter is not much bigger than a classic one") {
   CHECK_ERROR("MB of memory", BloomFilter({.capacity = std::int64_t{1} << 47}));
 }
 
-TEST_CASE("S10: a filter for 5e8 keys uses its bits beyond 2^32 evenly") {
+TEST_CASE("S10: a filter for 5e8 keys uses its bits beyond 2^32 evenly", "[long]") {
   BloomFilter filter({.capacity = 500'000'000});
   REQUIRE(filter.bits() > std::uint64_t{1} << 32U);
   filter.insert_all(std::views::iota(0, 5'000'000));

@@ -124,7 +124,8 @@ TEST_CASE("A5: every kind continues after loading as if it had never been saved"
   });
 }
 
-TEST_CASE("A5: a damaged payload behind a right checksum is an error or a usable sketch") {
+TEST_CASE("A5: a damaged payload behind a right checksum is an error or a usable sketch",
+          "[long]") {
   for_each_kind([]<class Sketch>(const Kind<Sketch>& kind) {
     lode::ByteWriter out;
     filled(kind.empty, items(300, 1)).write(out);

@@ -38,7 +38,8 @@ std::vector<HyperLogLog> overlapping(int common, const std::vector<int>& own, in
 
 }  // namespace
 
-TEST_CASE("S3: the error has no spike, and the bounds are honest and tight, at every count") {
+TEST_CASE("S3: the error has no spike, and the bounds are honest and tight, at every count",
+          "[long]") {
   for (const int precision : {4, 8, 14}) {
     const int registers = 1 << precision;
     const int seeds = precision == 14 ? 200 : 2000;
@@ -95,7 +96,7 @@ TEST_CASE("S4: sequential integers and similar strings are counted well") {
   CHECK(strings.estimate().value == Approx(100'000).epsilon(0.025));
 }
 
-TEST_CASE("intersections have honest bounds that are not needlessly wide") {
+TEST_CASE("intersections have honest bounds that are not needlessly wide", "[long]") {
   const std::vector<std::pair<int, std::vector<int>>> cases{{5000, {5000, 5000}},
                                                             {0, {8000, 8000}},
                                                             {9000, {0, 0}},

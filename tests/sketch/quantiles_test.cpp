@@ -88,7 +88,7 @@ TEST_CASE("S9: a seed gives the same bytes, and NaN and empty sketches are error
   CHECK_ERROR("share is 99", sketch.quantile(99));
 }
 
-TEST_CASE("ranks have honest, tight bounds in any order, and merged shards are as good") {
+TEST_CASE("ranks have honest, tight bounds in any order, and merged shards are as good", "[long]") {
   constexpr std::size_t count = 32'000;
   for (const int order : {0, 1, 2}) {
     test::Coverage one_pass;

@@ -105,7 +105,7 @@ TEST_CASE("the stable law has its known medians") {
   CHECK(std::pow(median(0.01), 0.01) == Approx(1 / std::numbers::ln2).epsilon(0.01));
 }
 
-TEST_CASE("p-norms have honest, tight bounds of the size asked for") {
+TEST_CASE("p-norms have honest, tight bounds of the size asked for", "[long]") {
   const Updates updates = random_vector(12, 4);
   for (const double p : {0.3, 1.0, 1.5, 2.0}) {
     const double truth = std::pow(power_sum(updates, p), 1 / p);

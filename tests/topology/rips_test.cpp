@@ -137,7 +137,7 @@ TEST_CASE("V4: zero is an edge, infinity is none, and tiny inputs work") {
   CHECK_ERROR("symmetric", rips_persistence_from_distances(lode::Matrix<double>{{0, 1}, {2, 0}}));
 }
 
-TEST_CASE("V1: a 6-sphere among a million points needs no index") {
+TEST_CASE("V1: a 6-sphere among a million points needs no index", "[long]") {
   std::vector<lode::WeightedEdge> edges;
   for (int i = 0; i < 14; ++i) {
     for (int j = 0; j < i; ++j)

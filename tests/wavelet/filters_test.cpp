@@ -24,7 +24,7 @@ double relative_moment(const std::vector<double>& filter, double middle, int pow
 
 }  // namespace
 
-TEST_CASE("W3: every named wavelet reconstructs and has its moments, to full precision") {
+TEST_CASE("W3: every named wavelet reconstructs and has its moments, to full precision", "[long]") {
   CHECK(Wavelet::names().size() == 1 + 38 + 19 + 8 + 30 + 2);
   for (const std::string& name : Wavelet::names()) {
     INFO(name);

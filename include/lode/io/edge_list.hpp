@@ -41,7 +41,7 @@ class EdgeListReader {
     std::size_t word_line = 0;
     std::size_t repeated_headers = 0;
     do {
-      if (repeats_header(table_, columns_)) {
+      if ((repeats_header(table_, columns_) && edges_.edges.size() >= declared_edges_)) {
         ++repeated_headers;
         continue;
       }
@@ -89,6 +89,8 @@ class EdgeListReader {
       std::from_chars(comment.data(), comment.data() + comment.size(), declared_nodes_);
       checked("the number of nodes", Integer(declared_nodes_), 0);
       declares_nodes_ = comment.ends_with("Edges: 0");
+      comment.remove_prefix(comment.find_last_of(' ') + 1);
+      std::from_chars(comment.data(), comment.data() + comment.size(), declared_edges_);
     } else if (remove_prefix(comment, {isolated_mark}) && !comment.empty()) {
       numbering_.add_isolated(std::string(comment));
     }
@@ -215,6 +217,7 @@ class EdgeListReader {
   NodeNumbering numbering_;
   EdgeBuffer edges_;
   std::size_t declared_nodes_ = 0;
+  std::size_t declared_edges_ = 0;  ///< Up to this many, a row like the header is an edge.
   bool declares_nodes_ = false;
 };
 

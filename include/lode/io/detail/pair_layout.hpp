@@ -186,6 +186,10 @@ class PairLayout {
     });
   }
 
+  static bool names_both_ends(const SampledRecord& row) {
+    return std::ranges::any_of(row.cells, names_start) && std::ranges::any_of(row.cells, names_end);
+  }
+
   [[nodiscard]] bool is_header(const SampledRecord& row) const {
     if (names_chosen_columns(row)) return true;
     std::size_t words = 0;
@@ -194,9 +198,7 @@ class PairLayout {
       if (looks_numeric(row.cells[j])) return false;
       if (!is_missing(row.cells[j])) ++words;
     }
-    if (std::ranges::any_of(row.cells, names_start) && std::ranges::any_of(row.cells, names_end)) {
-      return true;
-    }
+    if (names_both_ends(row)) return true;
     if (row.cells.size() < 2 || recurs(row)) return false;
     return words > 0 ||
            (row.cells[0].ends_with('1') && row.cells[1].ends_with('2') &&
@@ -214,6 +216,7 @@ class PairLayout {
         if (is_header(rows_[i])) {
           options_.header = Header::present;
           first = i;
+          if (names_both_ends(rows_[i])) break;
         } else if (options_.header == Header::present || recurs(rows_[i]) ||
                    looks_numeric(rows_[i].cells[0])) {
           break;
