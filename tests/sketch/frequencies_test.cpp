@@ -150,3 +150,10 @@ TEST_CASE(
   CHECK_ERROR("does not fit", test::loaded<lode::FrequentItems<std::int16_t>>(test::saved(wide)));
   CHECK_ERROR("weight is -2", wide.insert(1, -2));
 }
+
+TEST_CASE("saved frequent items that list an item twice are refused") {
+  lode::ByteWriter out;
+  out.put_all<std::uint64_t>(std::array<std::uint64_t, 10>{20, 46, 37, 2, 45, 40, 11, 45, 42, 12});
+  lode::ByteReader in(out.bytes());
+  CHECK_ERROR("lists an item twice", lode::FrequentItems<std::int64_t>::read(in, 1));
+}

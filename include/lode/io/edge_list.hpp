@@ -41,7 +41,7 @@ class EdgeListReader {
     std::size_t word_line = 0;
     std::size_t repeated_headers = 0;
     do {
-      if ((repeats_header(table_, columns_) && edges_.edges.size() >= declared_edges_)) {
+      if (repeats_header(table_, columns_) && edges_.edges.size() >= declared_edges_) {
         ++repeated_headers;
         continue;
       }

@@ -207,6 +207,8 @@ class FrequentItems {
       const Item item = read_item(in);
       const auto upper = in.get_within<std::uint64_t>("count", max_error + 1, total);
       sketch.max_error_ = in.get_within<std::uint64_t>("error", 0, max_error);
+      if (sketch.estimate(item).lower > 0)
+        detail::fail("the saved data is damaged: it lists an item twice");
       sketch.insert(item, upper - sketch.max_error_);
     }
     sketch.total_ = static_cast<std::uint64_t>(total);
