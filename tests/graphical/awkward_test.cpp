@@ -11,6 +11,7 @@ namespace {
 /// A ring of binary variables, each row of x being the table of one link.
 lode::FactorGraph ring_of_factors(const Table& x) {
   std::vector<lode::Factor> factors;
+  factors.reserve(static_cast<std::size_t>(x.rows()));
   for (Eigen::Index i = 0; i < x.rows(); ++i)
     factors.push_back({{i, (i + 1) % x.rows()}, test::entries(x.row(i))});
   return {lode::Variables::of_sizes(std::vector<int>(static_cast<std::size_t>(x.rows()), 2)),

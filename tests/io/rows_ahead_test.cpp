@@ -11,7 +11,7 @@ namespace {
 /// A megabyte or two. One row in `rarity` is odd, or has a quote that looks like many plain rows.
 std::string long_table(lode::Random& random, std::uint64_t rarity, const std::string& end) {
   const std::array<std::string, 7> odd{
-      "", ",,", "x,NA,2", ",1,2", "sum, 1e3 ,2", "x,\"1,234.5\",+7", "\"a\"\"b\",3,4,,"};
+      "", ",,", "x,NA,2", ",1,2", "sum, 1e3 ,2", R"(x,"1,234.5",+7)", R"("a""b",3,4,,)"};
   std::string text = "name,a,b" + end;
   for (int row = 0; row < 60'000; ++row) {
     if (row < 20 || random.below(rarity) > 0) {

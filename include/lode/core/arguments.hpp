@@ -74,6 +74,12 @@ bool is_nan(T value) {
   return magnitude_bits(value) > magnitude_bits(std::numeric_limits<T>::max()) + 1;
 }
 
+/// Made from its bits, so that it survives a user's -ffast-math.
+template <Real T>
+T infinity() {
+  return std::bit_cast<T>(opaque(magnitude_bits(std::numeric_limits<T>::max()) + 1));
+}
+
 /// Weighted sums of squares of values up to this stay finite in double.
 inline constexpr double largest_value = 1e100;
 

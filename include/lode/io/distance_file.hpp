@@ -99,8 +99,7 @@ inline std::vector<double> read_distances(std::istream& in) {
   for (WordReader reader(in); reader.next_content('#');) {
     for (const std::string_view cell : cells_of_line(reader.rest())) {
       const bool infinite = cell[0] > '9' && is_one_of(cell, {"inf", "infinity"});
-      values.push_back(infinite ? std::numeric_limits<double>::infinity()
-                                : reader.real("a distance", cell));
+      values.push_back(infinite ? infinity<double>() : reader.real("a distance", cell));
     }
     if (values.size() > starts.back()) starts.push_back(values.size());
   }

@@ -275,8 +275,8 @@ class QuantileSketch {
   detail::KllLevels<T> levels_;
   detail::Buffer<T> pending_;  ///< The unsorted start of the next block.
   std::uint64_t count_ = 0;
-  T lowest_ = std::numeric_limits<T>::infinity();  ///< Of all but the pending values.
-  T highest_ = -std::numeric_limits<T>::infinity();
+  T lowest_ = detail::infinity<T>();  ///< Of all but the pending values.
+  T highest_ = -detail::infinity<T>();
 };
 
 }  // namespace lode::inline LODE_ISA

@@ -45,8 +45,7 @@ struct Barcode {
 
 namespace detail {
 
-/// Made from its bits, so that it survives a user's -ffast-math.
-inline double never() { return std::bit_cast<double>(opaque(std::uint64_t{0x7FF} << 52U)); }
+inline double never() { return infinity<double>(); }
 
 inline constexpr auto longest_first = [](const Interval& bar) { return -bar.persistence(); };
 

@@ -2,6 +2,7 @@
 // a user's -ffast-math does no harm.
 #pragma once
 
+#include <lode/core/arguments.hpp>
 #include <lode/core/config.hpp>
 #include <lode/core/simd_math.hpp>
 
@@ -23,7 +24,7 @@ inline double log_or_floor(double probability) {
 
 /// As users see it, with minus infinity for log 0.
 inline double shown_log(double value) {
-  return is_log_of_zero(value) ? std::bit_cast<double>(0xFFF0'0000'0000'0000) : value;
+  return is_log_of_zero(value) ? -infinity<double>() : value;
 }
 
 /// Turns logarithms, of which one is not log 0, into probabilities that sum to 1. Returns the

@@ -75,8 +75,8 @@ class KllImage {
       }
       return static_cast<T>(value);
     };
-    T lowest = has_extremes_ ? next() : std::numeric_limits<T>::infinity();
-    T highest = has_extremes_ ? next() : -std::numeric_limits<T>::infinity();
+    T lowest = has_extremes_ ? next() : infinity<T>();
+    T highest = has_extremes_ ? next() : -infinity<T>();
     // DataSketches states this rank error at 99%, which is 2.576 deviations.
     const double deviation = sizes_.size() == 1 ? 0
                                                 : 2.296 / std::pow(least_k_, 0.9723) / 2.576 *
