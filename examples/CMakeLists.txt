@@ -12,7 +12,8 @@ set_target_properties(lode_program_common PROPERTIES UNITY_BUILD ON)
 set_source_files_properties(programs/common/command.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 add_custom_target(lode-programs)
-set(families sketch cluster graph learn infer factor wavelet topology)
+# The slowest to compile come first, so that no core is left alone at the end.
+set(families infer factor cluster graph learn sketch topology wavelet)
 if(TARGET lode::mpi)
   list(APPEND families mpi)
 endif()

@@ -21,7 +21,7 @@ show() {
 
 words_of() { find "$1" -name "$2" -exec cat {} + | tr -cs 'A-Za-z' '\n'; }
 
-compile lode-cluster lode-sketch make-points
+compile lode-cluster make-points
 family "Clustering"
 make-points >points.csv
 show lode-cluster kmeans points.csv -k 12 --output labels.csv --plot kmeans.svg
@@ -32,6 +32,7 @@ awk 'BEGIN { srand(1); print "x,y,arm"; for (i = 0; i < 3000; i++) { arm = i % 3
 show lode-cluster spectral arms.csv -k 3 --compare arm --plot spectral.svg
 show lode-cluster embed arms.csv --neighbors 150 --color arm --plot embedding.svg
 
+compile lode-{infer,factor,graph,learn,sketch,topology,wavelet}
 family "Sketches"
 words_of "$source_dir/docs" '*.md' >manual-words.txt
 words_of "$source_dir/include" '*.hpp' >code-words.txt
@@ -58,7 +59,6 @@ for percent in 0 1 5; do
 done
 show lode-sketch genomes mutated-{0,1,5}-percent.fasta
 
-compile lode-{graph,learn,infer,factor,wavelet,topology}
 family "Graphs"
 show lode-graph generate preferential -n 1000000 --degree 10 --output web.lode
 show lode-graph stats web.lode --plot degrees.svg
