@@ -11,7 +11,8 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 find_program(LODE_CCACHE ccache)
 if(LODE_CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${LODE_CCACHE})
+  set(CMAKE_CXX_COMPILER_LAUNCHER
+      ${CMAKE_COMMAND} -E env CCACHE_SLOPPINESS=pch_defines,time_macros ${LODE_CCACHE})
 endif()
 enable_testing()
 
@@ -31,6 +32,25 @@ else()
   # Catch2 and Google Benchmark use __COUNTER__.
   target_compile_options(lode_strict INTERFACE -Wno-c2y-extensions)
 endif()
+
+# Every file would spend some seconds on these, so they are precompiled once for each set of flags.
+# That is for GCC alone, since clang-tidy could not read a file without its precompiled header.
+function(lode_precompiled_header name)
+  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
+  add_library(${name} OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  target_link_libraries(${name} PRIVATE lode_strict)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    target_precompile_headers(${name} PRIVATE <Eigen/Core> <Eigen/SparseCore> <xsimd/xsimd.hpp>
+      <filesystem> <format> <fstream> <functional> <map> <ranges> <set> <variant> ${ARGN})
+  endif()
+endfunction()
+
+function(lode_use_precompiled_header target name)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+    target_precompile_headers(${target} REUSE_FROM ${name})
+    target_compile_options(${target} PRIVATE -fpch-preprocess)
+  endif()
+endfunction()
 
 lode_header_library(lode_json PACKAGE nlohmann_json OLDEST 3.11
   TARGETS nlohmann_json::nlohmann_json INCLUDE include

@@ -14,6 +14,10 @@ target_compile_definitions(lode_test_support PRIVATE
   LODE_PROGRAM_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
 set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
+lode_precompiled_header(lode_test_header support/catch.hpp)
+target_link_libraries(lode_test_header PRIVATE Catch2::Catch2)
+target_compile_options(lode_test_header PRIVATE ${LODE_TEST_FLAGS})
+
 # One executable a family, from the folder of that name. Its files compile as one, since they
 # instantiate the same templates. An emulator is some 35 times slower, so it skips what is [long].
 function(lode_test_family family)
@@ -23,6 +27,7 @@ function(lode_test_family family)
   set_target_properties(test-${family} PROPERTIES UNITY_BUILD ON)
   target_link_libraries(test-${family} PRIVATE lode_test_support)
   target_compile_options(test-${family} PRIVATE ${LODE_TEST_FLAGS})
+  lode_use_precompiled_header(test-${family} lode_test_header)
   add_test(NAME ${family} COMMAND test-${family} "~[data]$<$<BOOL:${CMAKE_CROSSCOMPILING}>:~[long]>")
   # LLVM's OpenMP runtime leaks when a cached team changes size, which LeakSanitizer would report.
   set_tests_properties(${family} PROPERTIES LABELS ${arg_LABEL} ENVIRONMENT KMP_HOT_TEAMS_MAX_LEVEL=0)
@@ -49,6 +54,7 @@ lode_test_family(io LABEL kernels WITH_DATA)
 if(LODE_BUILD_PROGRAMS)
   lode_test_family(programs LABEL programs WITH_DATA)
   target_compile_options(test-programs PRIVATE -O0)
+  set_target_properties(test-programs PROPERTIES DISABLE_PRECOMPILE_HEADERS ON)
   add_dependencies(test-programs lode-programs)
 endif()
 

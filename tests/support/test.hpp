@@ -1,19 +1,10 @@
-// Catch2, version 2 or 3, and what every test file uses.
+// What every test file uses.
 #pragma once
 
 #include <lode/core/error.hpp>
 #include <lode/core/save.hpp>
 
-#if __has_include(<catch2/catch_session.hpp>)
-#include <catch2/catch_approx.hpp>
-#include <catch2/catch_template_test_macros.hpp>
-#include <catch2/catch_test_macros.hpp>
-#include <catch2/generators/catch_generators.hpp>
-#include <catch2/matchers/catch_matchers_string.hpp>
-using Catch::Approx;
-#else
-#include <catch2/catch.hpp>
-#endif
+#include "support/catch.hpp"
 
 #include <filesystem>
 #include <sstream>
