@@ -17,13 +17,14 @@ namespace lode::inline LODE_ISA {
 namespace detail {
 
 /// Hashes `length` bytes that `word_at(i)` gives eight at a time, padded with zeros. A word is a
-/// std::uint64_t, or a builtin vector of them for several keys at once. Sets `low` and `high`.
+/// std::uint64_t, or interleaved vectors of them for several keys at once. Sets `low` and `high`.
 template <class Word, class WordAt>
 [[gnu::always_inline]] inline void murmur3(WordAt word_at, std::size_t length, std::uint64_t seed,
                                            Word& low, Word& high) {
   constexpr std::uint64_t first_factor = 0x87C3'7B91'1142'53D5;
   constexpr std::uint64_t second_factor = 0x4CF5'AD43'2745'937F;
   const auto rotated = [](Word word, unsigned bits) { return word << bits | word >> (64 - bits); };
+  const auto times_five = [](Word word) { return (word << 2U) + word; };
   const auto finished = [](Word word) {
     word = (word ^ word >> 33U) * 0xFF51'AFD7'ED55'8CCD;
     word = (word ^ word >> 33U) * 0xC4CE'B9FE'1A85'EC53;
@@ -32,17 +33,17 @@ template <class Word, class WordAt>
   low = high = Word{} + seed;
   _Pragma("GCC unroll 2") for (std::size_t done = 0; done < length; done += 16) {
     const bool whole_block = done + 16 <= length;
-    low ^= rotated(word_at(done / 8) * first_factor, 31) * second_factor;
-    if (whole_block) low = (rotated(low, 27) + high) * 5 + 0x52DC'E729;
+    low = low ^ rotated(word_at(done / 8) * first_factor, 31) * second_factor;
+    if (whole_block) low = times_five(rotated(low, 27) + high) + 0x52DC'E729;
     if (done + 8 < length) {
-      high ^= rotated(word_at(done / 8 + 1) * second_factor, 33) * first_factor;
+      high = high ^ rotated(word_at(done / 8 + 1) * second_factor, 33) * first_factor;
     }
-    if (whole_block) high = (rotated(high, 31) + low) * 5 + 0x3849'5AB5;
+    if (whole_block) high = times_five(rotated(high, 31) + low) + 0x3849'5AB5;
   }
   low = (low ^ length) + (high ^ length);
   high = finished((high ^ length) + low);
   low = finished(low) + high;
-  high += low;
+  high = high + low;
 }
 
 }  // namespace detail

@@ -277,10 +277,27 @@ inline constexpr std::size_t smallest_table = 32;
   return load(steps.data()) + Batch<std::uint32_t>(first);
 }
 
-/// The low 64 bits of each product.
+/// The low 64 bits of each product, of one word or of a builtin vector of them.
+template <class Words>
+[[gnu::always_inline]] inline Words times(Words words, std::uint64_t factor) {
+#if defined(__AVX2__) && !defined(__AVX512F__)
+  // One 32-bit multiplication gives both cross terms, where the compiler would use two.
+  if constexpr (sizeof(Words) == 32) {
+    const auto in = reinterpret_cast<__m256i>(words);
+    const auto all = [](std::uint64_t word) {
+      return _mm256_set1_epi64x(static_cast<long long>(word));
+    };
+    const auto cross = reinterpret_cast<Words>(_mm256_mullo_epi32(in, all(std::rotl(factor, 32))));
+    return reinterpret_cast<Words>(_mm256_mul_epu32(in, all(factor))) +
+           ((cross + (cross << 32)) & 0xFFFF'FFFF'0000'0000);
+  }
+#endif
+  return words * factor;
+}
+
 [[gnu::always_inline]] inline Batch<std::uint64_t> multiply(Batch<std::uint64_t> batch,
                                                             std::uint64_t factor) {
-  return std::bit_cast<Batch<std::uint64_t>>(std::bit_cast<Builtin<std::uint64_t>>(batch) * factor);
+  return to_batch<std::uint64_t>(times(to_builtin(batch), factor));
 }
 
 [[gnu::always_inline]] inline Batch<std::uint64_t> rotate_left(Batch<std::uint64_t> batch,

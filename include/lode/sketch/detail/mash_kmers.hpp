@@ -6,6 +6,7 @@
 #pragma once
 
 #include <lode/core/config.hpp>
+#include <lode/core/interleaved.hpp>
 #include <lode/core/murmur3.hpp>
 #include <lode/core/shuffle.hpp>
 #include <lode/core/simd.hpp>
@@ -48,6 +49,7 @@ class MashScanner {
 
  private:
   using Bytes = simd::Batch<std::uint8_t>;
+  using Hashes = simd::Interleaved<8>;
   static constexpr std::size_t margin = 192;
   static constexpr std::size_t strand_bytes = margin + kmers_a_scan + margin;
 
@@ -81,16 +83,21 @@ class MashScanner {
     return std::bit_cast<KmerWords>(simd::load(letters));
   }
 
-  /// The canonical k-mers at `position`, `position` + 8, ...
-  template <class Length>
-  [[nodiscard, gnu::always_inline]] KmerWords hash_batch(std::size_t position, const Length k,
-                                                         std::uint64_t seed) const {
-    const std::uint8_t* const forward = &forward_[margin + position];
-    const std::uint8_t* const reverse =
-        &reverse_[strand_bytes - margin - position - k - (Bytes::size - 8)];
-    const auto reverse_at = [&](const std::uint8_t* letters) {
-      return simd::swap_lanes<KmerWords::size - 1>(words_at(letters));
-    };
+  static KmerWords reverse_at(const std::uint8_t* letters) {
+    return simd::swap_lanes<KmerWords::size - 1>(words_at(letters));
+  }
+
+  /// The two strands of the k-mers at `position`, `position` + 8, ...
+  [[nodiscard]] std::array<const std::uint8_t*, 2> strands(std::size_t position,
+                                                           std::size_t k) const {
+    return {&forward_[margin + position],
+            &reverse_[strand_bytes - margin - position - k - (Bytes::size - 8)]};
+  }
+
+  /// Which of those k-mers are canonical as they stand.
+  [[nodiscard]] simd::Mask<std::uint64_t> is_forward_first(std::size_t position,
+                                                           std::size_t k) const {
+    const auto [forward, reverse] = strands(position, k);
     // A strand's last letters, as a little-endian number, are the complement of the other's first.
     auto forward_first = KmerWords(0) != KmerWords(0);
     auto tied = !forward_first;
@@ -101,16 +108,28 @@ class MashScanner {
       forward_first = forward_first | (tied & (theirs > ours));
       tied = tied & (theirs == ours);
     }
+    return forward_first;
+  }
+
+  /// Part i has the canonical k-mers at `position` + i, `position` + i + 8, ...
+  [[nodiscard]] Hashes hash_batches(std::size_t position, std::size_t k, std::uint64_t seed) const {
+    std::array<simd::Mask<std::uint64_t>, 8> forward_first;
+    LODE_UNROLL
+    for (std::size_t i = 0; i < 8; ++i) forward_first[i] = is_forward_first(position + i, k);
     const auto eight_letters = [&](std::size_t word) {
-      const KmerWords letters =
-          simd::select(forward_first, words_at(forward + 8 * word), reverse_at(reverse + 8 * word));
-      return simd::to_builtin(letters) &
-             ~std::uint64_t{0} >> 8 * (8 - std::min<std::size_t>(k - 8 * word, 8));
+      return Hashes::of([&](std::size_t i) {
+        const auto [forward, reverse] = strands(position + i, k);
+        const KmerWords letters = simd::select(forward_first[i], words_at(forward + 8 * word),
+                                               reverse_at(reverse + 8 * word));
+        return simd::to_builtin(letters) &
+               ~std::uint64_t{0} >> 8 * (8 - std::min<std::size_t>(k - 8 * word, 8));
+      });
     };
-    simd::Builtin<std::uint64_t> low;
-    simd::Builtin<std::uint64_t> high;
+    Hashes low;
+    Hashes high;
     murmur3(eight_letters, k, seed, low, high);
-    return simd::to_batch<std::uint64_t>(low & ~std::uint64_t{0} >> (64 - hash_bits(k)));
+    return Hashes::of(
+        [&](std::size_t i) { return low[i] & ~std::uint64_t{0} >> (64 - hash_bits(k)); });
   }
 
   template <class Length>
@@ -119,19 +138,16 @@ class MashScanner {
                                                 std::uint64_t limit) {
     std::uint64_t* kept = kept_;
     for (std::size_t group = 0; group < count; group += Bytes::size) {
-      std::array<KmerWords, 8> hashes;
-      LODE_UNROLL
-      for (std::size_t offset = 0; offset < 8; ++offset) {
-        hashes[offset] = hash_batch(start + group + offset, k, seed);
-      }
+      const Hashes hashes = hash_batches(start + group, k, seed);
       for (std::size_t offset = 0; offset < std::min<std::size_t>(8, count - group); ++offset) {
-        const std::uint64_t small = simd::to_bits(hashes[offset] <= KmerWords(limit));
+        const KmerWords batch = simd::to_batch<std::uint64_t>(hashes[offset]);
+        const std::uint64_t small = simd::to_bits(batch <= KmerWords(limit));
         if (small == 0) [[likely]] {
           continue;
         }
         const std::size_t lanes_in_run =
             std::min(KmerWords::size, divide_up(count - group - offset, 8));
-        kept = simd::compress(kept, hashes[offset], small & ((1U << lanes_in_run) - 1));
+        kept = simd::compress(kept, batch, small & ((1U << lanes_in_run) - 1));
       }
     }
     kept_ = kept;
