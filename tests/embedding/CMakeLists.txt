@@ -14,6 +14,9 @@ if(TARGET snippet-objects)
                    $<TARGET_OBJECTS:snippet-objects>)
 endif()
 
+lode_embedding_test(no-allocation no_allocation.cpp)
+target_compile_options(embedding-no-allocation PRIVATE -O0)
+
 lode_embedding_test(fast-math fast_math.cpp)
 target_compile_options(embedding-fast-math PRIVATE -O1 -ffast-math)
 

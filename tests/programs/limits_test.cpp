@@ -1,4 +1,48 @@
+#include <lode/core/random.hpp>
+
 #include "programs/shell.hpp"
+
+namespace {
+
+struct RawObject {
+  explicit RawObject(std::istream& in) : type(lode::detail::read_saved_type(in)) {
+    lode::detail::read_exactly(in, lode::detail::read_number<std::uint64_t>(in), payload);
+    in.ignore(8);
+  }
+
+  /// Changes a bit, or takes the first member out of what may be a list.
+  void damage(lode::Random& random) {
+    std::vector<std::size_t> counts;
+    for (std::size_t i = 0; i + 16 <= payload.size(); ++i) {
+      if (payload[i] != 0 && word_at(i) < 16) counts.push_back(i);
+    }
+    if (counts.empty() || random.below(2) == 0) {
+      char& byte = payload[random.below(payload.size())];
+      byte = static_cast<char>(byte ^ 1 << random.below(8));
+      return;
+    }
+    const std::size_t place = counts[random.below(counts.size())];
+    --payload[place];
+    payload.erase(place + 8, word_at(place + 8) < 16 ? 8 + word_at(place + 8) : 8);
+  }
+
+  [[nodiscard]] std::uint64_t word_at(std::size_t place) const {
+    return lode::ByteReader(std::string_view(payload).substr(place)).get<std::uint64_t>();
+  }
+
+  [[nodiscard]] std::string bytes() const {
+    lode::ByteWriter out = lode::detail::write_saved_header(type, payload.size());
+    const std::uint64_t checksum = lode::detail::saved_checksum(out.bytes(), payload);
+    out.put_all(std::span<const char>(payload));
+    out.put(checksum);
+    return std::string(out.bytes());
+  }
+
+  lode::SavedType type;
+  std::string payload;
+};
+
+}  // namespace
 
 TEST_CASE("a file that only claims to be huge is refused by name under a memory cap") {
   using namespace std::string_literals;
@@ -29,5 +73,36 @@ TEST_CASE("a file that only claims to be huge is refused by name under a memory 
     shell.write(name, bytes);
     CHECK_THAT(shell.complaint_of(lode::detail::concat("ulimit -d 300000 && ", command, ' ', name)),
                test::contains(name));
+  }
+}
+
+TEST_CASE("a program's own file that is damaged behind a right checksum is used or refused") {
+  const test::Shell shell;
+  shell.write("words.csv", "word\ncat\nthe\n");
+  shell.write("pets.csv", "weight,sound\n30,woof\n4,purr\n");
+  shell.write("four.csv", "a,b,c,d\n0,0,6,2\n");
+  shell.write("two.csv", "x,y\n13,106\n");
+  const std::vector<std::pair<std::string, std::string>> uses{
+      {"factor-topics", "lode-factor topics words.csv -o - --model damaged.lode"},
+      {"factor-nmf", "lode-factor nmf four.csv -o - --model damaged.lode"},
+      {"factor-svd", "lode-factor svd two.csv -o - --model damaged.lode"},
+      {"factor-recommend", "lode-factor recommend -o - --model damaged.lode"},
+      {"tagger", "lode-infer hmm decode damaged.lode words.csv -o -"},
+      {"learn-pets", "lode-learn predict damaged.lode pets.csv"},
+      {"wavelet-file", "lode-wavelet restore damaged.lode -o -"}};
+  lode::Random random(1);
+  for (const auto& [fixture, command] : uses) {
+    std::istringstream in(test::contents(test::fixture_path(fixture + "-v1.lode")));
+    std::vector<RawObject> objects;
+    while (in.peek() != EOF) objects.emplace_back(in);
+    for (int trial = 0; trial <= 100; ++trial) {
+      std::vector<RawObject> copy = objects;
+      if (trial > 0) copy[random.below(copy.size())].damage(random);
+      std::string file;
+      for (const RawObject& object : copy) file += object.bytes();
+      shell.write("damaged.lode", file);
+      INFO(fixture << ", trial " << trial);
+      CHECK(shell.status_of(command) <= (trial == 0 ? 0 : 1));
+    }
   }
 }

@@ -36,7 +36,6 @@ class Shell : public ScratchFolder {
 
   [[nodiscard]] std::string read(const std::string& name) const { return contents(path() / name); }
 
- private:
   [[nodiscard]] int status_of(const std::string& command) const {
     const std::string script = "cd '" + path().string() + "' && PATH='" +
                                program_folder().string() + "':$PATH && (" + command +
