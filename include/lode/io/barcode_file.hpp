@@ -47,7 +47,7 @@ inline Barcode<Interval> read_barcode(std::istream& in, const TableOptions& opti
   const auto number = [&](std::size_t column) {
     const std::string_view cell = trimmed(reader.cells()[column]);
     if (column == deaths && is_one_of(cell, {"inf", "+inf", "-inf", "infinity", "-infinity"}))
-      return cell[0] == '-' ? -never() : never();
+      return cell[0] == '-' ? -infinity<double>() : infinity<double>();
     const std::optional<double> value = reader.number(column);
     if (!value)
       fail("line ", reader.line(), ", ", reader.describe_column(column),

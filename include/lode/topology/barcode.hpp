@@ -45,8 +45,6 @@ struct Barcode {
 
 namespace detail {
 
-inline double never() { return infinity<double>(); }
-
 inline constexpr auto longest_first = [](const Interval& bar) { return -bar.persistence(); };
 
 }  // namespace detail

@@ -141,7 +141,7 @@ inline double power_norm(std::span<const double> moves, double power) {
 inline double bottleneck_distance(const Diagram& a, const Diagram& b) {
   using namespace detail;
   const auto moves = infinite_moves(a, b);
-  if (!moves) return never();
+  if (!moves) return infinity<double>();
   const std::vector<Interval> ours = bounded_bars(a);
   const std::vector<Interval> theirs = bounded_bars(b);
   // If one matching covers these and another those, a third covers both (Mendelsohn and Dulmage
@@ -156,7 +156,7 @@ inline double wasserstein_distance(const Diagram& a, const Diagram& b, double or
   if (!is_finite(order) || order < 1 || order > 32)
     fail("order is ", order, "; expected a number from 1 to 32");
   auto moves = infinite_moves(a, b);
-  if (!moves) return never();
+  if (!moves) return infinity<double>();
   std::vector<Interval> ours = bounded_bars(a);
   std::vector<Interval> theirs = bounded_bars(b);
   if (ours.size() > theirs.size()) std::swap(ours, theirs);

@@ -46,7 +46,7 @@ std::vector<GridBar> pieces_of(std::span<const Scalar> values, std::span<const s
   const double last = sign > 0 ? simd::extreme_of(values, simd::Maximum())
                                : simd::extreme_of(values, simd::Minimum());
   std::vector<GridBar> bars{
-      {{0, sign * never()},
+      {{0, sign * infinity<double>()},
        0,
        static_cast<std::uint32_t>(std::ranges::find(values, last) - values.begin())}};
   if (shape.size() == 1) {

@@ -23,7 +23,7 @@ struct Landmarks {
 namespace detail {
 
 inline Landmarks choose_landmarks(const DistanceRows& rows, std::size_t count, Integer threads) {
-  std::vector<double> nearest(rows.size, never());
+  std::vector<double> nearest(rows.size, infinity<double>());
   const Blocks blocks{rows.size, 16 * DistanceRows::stretch};
   std::vector<double> farthest(blocks.count());
   const std::size_t workers = choose_threads(threads, blocks.count() / 2);

@@ -39,7 +39,7 @@ void level_basins(std::span<Scalar> values, std::span<const std::size_t> shape, 
     brims[younger] = std::max(brims[younger], brims[older]);
   grid.for_each_row([&](std::size_t first, std::size_t cell) {
     for (Scalar& value : values.subspan(first, grid.width())) {
-      value = static_cast<Scalar>(sign * std::max(grid.values[cell], brims[tree.basins[cell]]));
+      value = static_cast<Scalar>(sign * std::max(grid.values[cell], brims[tree.basin_of(cell)]));
       ++cell;
     }
   });

@@ -62,6 +62,12 @@ class LocalMoving {
   /// Visits the nodes whose neighbours have moved, and returns the modularity gained.
   double sweep(std::span<const Node> order) {
     gained_ = 0;
+    if (batch_size_ == 1) {
+      for (const Node node : order) {
+        if (pending_[node] != 0) grant(node, {no_node, 0});
+      }
+      return objective_->share(gained_);
+    }
     std::vector<Node> batch(batch_size_);
     std::vector<Choice> wishes(batch_size_);
     for (std::size_t next = 0; next < order.size();) {

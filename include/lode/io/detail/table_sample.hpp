@@ -101,6 +101,9 @@ inline bool blanks_win(const TableSample& blanks, const TableSample& best) {
 inline char detect_separator(const TextWindow& window, std::size_t line, char decimal_mark) {
   TableSample best;
   for (const char separator : {'\t', ';', ',', '|', blank_separator}) {
+    const bool occurs = window.text().contains(separator) ||
+                        (separator == blank_separator && window.text().contains('\t'));
+    if (!occurs) continue;
     TableSample sample = sample_table(window, separator, line, 100);
     if (sample.width < 2 || 2 * sample.agreeing < sample.voters) continue;
     if (separator == blank_separator ? blanks_win(sample, best) : sample.agreeing > best.agreeing) {

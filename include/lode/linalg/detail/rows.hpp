@@ -13,10 +13,12 @@
 #include <lode/linalg/vector.hpp>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace lode::inline LODE_ISA::detail {
@@ -161,19 +163,17 @@ double checked_magnitude(std::string_view name, Rows<Scalar> rows, Integer threa
   std::vector<Scalar> largest(blocks.count());
   parallel_for(blocks.count(), choose_threads(threads, blocks.count() / 2),
                [&](std::size_t block, std::size_t) {
-                 rows.for_each_run(
-                     blocks[block], [&](std::size_t row, std::span<const Scalar> run) {
-                       const Scalar magnitude = largest_magnitude(run);
-                       if (!is_usable(magnitude)) {
-                         for (std::size_t i = 0; i < run.size(); ++i) {
-                           require_usable(name, first_row_number + row + i / rows.columns,
-                                          i % rows.columns, run[i]);
-                         }
-                       }
-                       largest[block] = std::max(largest[block], magnitude);
-                     });
+                 rows.for_each_run(blocks[block], [&](std::size_t, std::span<const Scalar> run) {
+                   largest[block] = largest_magnitude<Scalar>(
+                       std::array{largest[block], largest_magnitude(run)});
+                 });
                });
-  return largest_magnitude<Scalar>(largest);
+  const Scalar magnitude = largest_magnitude<Scalar>(largest);
+  if (is_usable(magnitude)) return magnitude;
+  check_unusable(rows, [&](std::size_t row, std::size_t column, Scalar value) {
+    require_usable(name, first_row_number + row, column, value);
+  });
+  std::unreachable();
 }
 
 template <NumberVector Vector>

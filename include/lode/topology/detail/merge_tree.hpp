@@ -42,14 +42,18 @@ class BorderedGrid {
       }
     }
     constexpr double far = std::numeric_limits<double>::max();
-    values.assign(total + tile * simd::lanes<double>, border_first ? -far : far);
+    const double border = border_first ? -far : far;
+    values.resize(total + tile * simd::lanes<double>);
+    double* filled = values.data();
     const double factor = reversed ? -sign : sign;
     const std::size_t last = count() - 1;
     for_each_row([&](std::size_t first, std::uint32_t cell) {
       double* const to = &values[cell];
+      std::fill(std::exchange(filled, to + width()), to, border);
       for (std::size_t i = 0; i < width(); ++i)
         to[i] = factor * given[reversed ? last - first - i : first + i];
     });
+    std::fill(filled, values.data() + values.size(), border);
   }
 
   [[nodiscard]] std::size_t width() const { return sizes_[0]; }
@@ -133,7 +137,7 @@ struct GridCell {
 class MergeTree {
  public:
   /// If the border is first, it is basin 0. Otherwise that number is not used.
-  MergeTree(const BorderedGrid& grid, Touch touch) : basins(grid.values.size(), 0), grid_(&grid) {
+  MergeTree(const BorderedGrid& grid, Touch touch) : grid_(&grid), steps_(grid.values.size(), 0) {
     minima.push_back({std::numeric_limits<double>::lowest(), 0, 0});
     std::vector<std::uint32_t> known(grid.around.order < 3 && grid.count() > 512 ? 512 : 0);
     for (std::uint32_t set = 0; set < known.size(); ++set)
@@ -142,7 +146,7 @@ class MergeTree {
     saddles_.reserve(grid.count() / 2);
     Buffer<std::pair<std::uint32_t, std::uint32_t>> special(grid.width());
     grid.for_each_row_of_sets([&](std::uint32_t cell, std::span<const std::uint32_t> sets) {
-      std::uint32_t* const steps = basins.data();
+      std::uint32_t* const steps = steps_.data();
       const std::uint32_t* const offsets = grid.offsets.data();
       const std::uint32_t* const table = known.empty() ? nullptr : known.data();
       auto end = special.begin();
@@ -158,7 +162,7 @@ class MergeTree {
             .push_back({grid.values[own], own, leaders == 0 ? steps[own] : leaders});
       }
     });
-    settle_basins();
+    shorten_paths();
   }
 
   /// In order, calls `merged(younger, older, saddle)` with two basins, or `looped(saddle, bit)`
@@ -176,7 +180,7 @@ class MergeTree {
     for (const auto [value, cell, leaders] : std::exchange(saddles_, {})) {
       for (std::uint32_t left = leaders & (leaders - 1); left != 0; left &= left - 1) {
         const auto bit = static_cast<std::uint32_t>(std::countr_zero(left));
-        links.push_back({value, cell, bit, {basins[cell], basins[cell + grid_->offsets[bit]]}});
+        links.push_back({value, cell, bit, {basin_of(cell), basin_of(cell + grid_->offsets[bit])}});
       }
     }
     sort_by_key(links, [](const Link& link) { return link.value; });
@@ -205,23 +209,32 @@ class MergeTree {
     return basin;
   }
 
-  Buffer<std::uint32_t> basins;  ///< Of each cell.
-  Buffer<GridCell> minima;       ///< Of each basin.
+  /// Paths are followed only when asked for, since a smooth image has few saddles.
+  [[gnu::always_inline]] std::uint32_t basin_of(std::size_t cell) {
+    std::uint32_t* const steps = steps_.data();
+    std::uint32_t basin = steps[cell];
+    while (basin >= follows) basin = steps[basin - follows];
+    for (std::uint32_t* step = &steps[cell]; *step >= follows;)
+      step = &steps[std::exchange(*step, basin) - follows];
+    return basin;
+  }
+
+  Buffer<GridCell> minima;  ///< Of each basin.
 
  private:
   static constexpr std::uint32_t follows = 1U << 31U;
 
-  void settle_basins() {
-    std::uint32_t* const steps = basins.data();
-    for (std::uint32_t& first : basins) {
-      std::uint32_t basin = first;
-      while (basin >= follows) basin = steps[basin - follows];
-      for (std::uint32_t* step = &first; *step >= follows;)
-        step = &steps[std::exchange(*step, basin) - follows];
+  /// From the last cell back, each takes over the step of the one that it follows. That is in cache
+  /// now, and would not be for `basin_of`.
+  void shorten_paths() {
+    std::uint32_t* const steps = steps_.data();
+    for (auto cell = static_cast<std::uint32_t>(steps_.size()); cell-- > 0;) {
+      steps[cell] = steps[steps[cell] >= follows ? steps[cell] - follows : cell];
     }
   }
 
   const BorderedGrid* grid_;
+  Buffer<std::uint32_t> steps_;  ///< Each cell's basin, or with `follows`, a cell on the way there.
   Buffer<GridCell> saddles_;
 };
 

@@ -96,7 +96,7 @@ class DimensionPairing {
     for (std::size_t i = 0; i < births_.size(); ++i) {
       const bool dies = deaths_[i] != no_node;
       Bar bar{{filtration_->value(birth_time(i)),
-               dies ? filtration_->value(cofaces_->times[deaths_[i]]) : never()}};
+               dies ? filtration_->value(cofaces_->times[deaths_[i]]) : infinity<double>()}};
       if (dies && bar.birth == bar.death) continue;
       bar.birth_simplex.assign_range(table_[i]);
       if (dies) bar.death_simplex.assign_range((*cofaces_)[deaths_[i]]);
