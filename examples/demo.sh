@@ -21,7 +21,7 @@ show() {
 
 words_of() { find "$1" -name "$2" -exec cat {} + | tr -cs 'A-Za-z' '\n'; }
 
-compile lode-cluster make-points
+compile lode-cluster lode-wavelet make-points
 family "Clustering"
 make-points >points.csv
 show lode-cluster kmeans points.csv -k 12 --output labels.csv --plot kmeans.svg
@@ -32,7 +32,7 @@ awk 'BEGIN { srand(1); print "x,y,arm"; for (i = 0; i < 3000; i++) { arm = i % 3
 show lode-cluster spectral arms.csv -k 3 --compare arm --plot spectral.svg
 show lode-cluster embed arms.csv --neighbors 150 --color arm --plot embedding.svg
 
-compile lode-{infer,factor,graph,learn,sketch,topology,wavelet}
+compile lode-{infer,factor,graph,learn,sketch,topology}
 family "Sketches"
 words_of "$source_dir/docs" '*.md' >manual-words.txt
 words_of "$source_dir/include" '*.hpp' >code-words.txt

@@ -7,7 +7,7 @@ import igraph
 import networkit
 import numpy as np
 
-from harness import DATA, Race, native, within
+from harness import DATA, Race, native, prepared, within
 
 warnings.filterwarnings("ignore", module="igraph")
 MILLION = 1_000_000
@@ -127,7 +127,9 @@ def pagerank(name, peer):
         rank.norm = networkit.centrality.Norm.L1_NORM
         return rank.run().scores()
 
-    return Race(peer, lambda: scored("graph_pagerank", graph, 1e-8),
+    scores = np.empty(graph.nodes)
+    ours = prepared("graph_pagerank", 1e-8, scores)
+    return Race(peer, lambda: (ours(), scores)[1],
                 theirs.pagerank if peer == "igraph" else networkit_scores, same_shares(1e-7))
 
 

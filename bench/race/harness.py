@@ -4,6 +4,7 @@ import ctypes
 import os
 import time
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Callable
 
@@ -16,6 +17,11 @@ _library = ctypes.CDLL(str(BIN / "lode-race.so"))
 
 def native(name, *arguments):
     """Calls a function of bench/race/*.cpp, which takes arrays in place and returns a double."""
+    return prepared(name, *arguments)()
+
+
+def prepared(name, *arguments):
+    """That call with its arguments converted, which takes microseconds. The caller keeps the arrays."""
 
     def convert(argument):
         if isinstance(argument, np.ndarray):
@@ -26,7 +32,7 @@ def native(name, *arguments):
 
     function = getattr(_library, name)
     function.restype = ctypes.c_double
-    return function(*map(convert, arguments))
+    return partial(function, *map(convert, arguments))
 
 
 @dataclass

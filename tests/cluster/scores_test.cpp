@@ -65,3 +65,21 @@ TEST_CASE("silhouettes follow their definition") {
       0);
   CHECK_ERROR("at least two clusters", lode::silhouette(points, std::vector<int>(150)));
 }
+
+TEST_CASE("silhouettes of wide rows are those of their distances") {
+  lode::Random random(9);
+  for (const int rows : {5, 24, 431}) {
+    lode::Matrix<double> data(rows, 30);
+    for (double& value : data.reshaped()) value = random.normal();
+    std::vector<int> labels(static_cast<std::size_t>(rows));
+    for (int& label : labels) label = std::bit_width(random.below(60));
+    labels[0] = 9;
+    lode::Matrix<double> distances(rows, rows);
+    for (int i = 0; i < rows * rows; ++i)
+      distances.data()[i] = (data.row(i / rows) - data.row(i % rows)).norm();
+    const std::vector<double> found = lode::silhouette(data, labels).values;
+    CHECK(std::ranges::equal(found, lode::silhouette_from_distances(distances, labels).values,
+                             [](double a, double b) { return std::abs(a - b) < 1e-12; }));
+    CHECK((found == lode::silhouette(data, labels, {.threads = 1}).values));
+  }
+}

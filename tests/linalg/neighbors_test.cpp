@@ -95,3 +95,23 @@ TEST_CASE("neighbour search refuses bad input") {
   CHECK_ERROR("queries(1, 0) is nan", index.nearest(points, 1));
   CHECK_ERROR("data(1, 0) is nan", lode::NeighborIndex(points));
 }
+
+TEST_CASE("wide rows have exact neighbours, far from the origin or beside outliers") {
+  lode::Random random(6);
+  for (const double apart : {0.0, 3.0, 3000.0}) {
+    lode::Matrix<double> data(1100, 50);
+    for (Eigen::Index i = 0; i < data.size(); ++i) {
+      data.data()[i] = 100 + random.normal() + apart * static_cast<double>(i / 50 % 3);
+    }
+    data.row(7) = data.row(8);
+    data.row(9).array() += 1e20;
+    const auto all = lode::nearest_neighbors(data, 4);
+    // Single queries are not screened.
+    const lode::NeighborIndex index(data);
+    int wrong = 0;
+    for (Eigen::Index i = 0; i < data.rows(); i += 3) {
+      wrong += index.nearest(data.row(i), 5).distances.rightCols(4) == all.distances.row(i) ? 0 : 1;
+    }
+    CHECK(wrong == 0);
+  }
+}

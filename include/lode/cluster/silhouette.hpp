@@ -61,47 +61,127 @@ inline Silhouette with_mean(std::vector<double> values) {
   return {total / static_cast<double>(values.size()), std::move(values)};
 }
 
-/// A block of rows lies in lanes, while all rows pass by a cluster at a time.
-inline Silhouette silhouette_of_points(Rows<double> rows, const MetricFrame<double>& frame,
-                                       const std::vector<std::uint32_t>& codes, Integer threads) {
+/// The rows are sorted by cluster. A block of them lies in lanes, while others pass by.
+class ClusterTotals {
   using Points = PointBlocks<double>;
-  const Groups clusters = checked_clusters(codes, rows.count);
-  const Points points(rows, row_numbers(rows.count), frame.metric());
-  std::vector<const double*> sorted(rows.count);
-  std::ranges::transform(clusters.all(), sorted.begin(), [&](Node row) { return rows[row]; });
-  std::vector<double> values(rows.count);
-  const Blocks blocks = points.blocks();
-  parallel_for(blocks.count(), choose_threads(threads, blocks.count() / 2),
-               [&](std::size_t block, std::size_t /*worker*/) {
-                 const IndexRange own = blocks[block];
-                 Points::Gaps gaps;
-                 std::array<SilhouetteOf, Points::width> scores;
-                 for (std::size_t cluster = 0, next = 0; cluster < clusters.count(); ++cluster) {
-                   std::array<simd::Batch<double>, Points::width / simd::lanes<double>> totals;
-                   totals.fill(simd::Batch<double>(0.0));
-                   for (; next < clusters.start(cluster + 1); ++next) {
-                     if (next % gaps.size() == 0) {
-                       points.measure({&sorted[next], std::min(gaps.size(), rows.count - next)},
-                                      block, gaps);
-                     }
-                     LODE_UNROLL
-                     for (std::size_t b = 0; b < totals.size(); ++b) {
-                       totals[b] += frame.distance(
-                           simd::load(&gaps[next % gaps.size()][b * simd::lanes<double>]));
-                     }
-                   }
-                   const auto in_lanes = std::bit_cast<std::array<double, Points::width>>(totals);
-                   for (std::size_t i = 0; i < own.size; ++i) {
-                     scores[i].add(in_lanes[i], next - clusters.start(cluster),
-                                   codes[own.first + i] == cluster);
-                   }
-                 }
-                 for (std::size_t i = 0; i < own.size; ++i) {
-                   values[own.first + i] = scores[i].value();
-                 }
-               });
-  return with_mean(std::move(values));
-}
+  using Lanes = std::array<simd::Batch<double>, Points::width / simd::lanes<double>>;
+
+ public:
+  ClusterTotals(Rows<double> rows, const MetricFrame<double>& frame,
+                const std::vector<std::uint32_t>& codes)
+      : frame_(frame),
+        clusters_(checked_clusters(codes, rows.count)),
+        points_(rows, clusters_.all(), frame.metric()) {
+    for (const Node row : clusters_.all()) {
+      sorted_.push_back(rows[row]);
+      codes_.push_back(codes[row]);
+    }
+  }
+
+  Silhouette silhouette(Integer threads) {
+    scores_.resize(sorted_.size());
+    const std::size_t team = choose_threads(threads, points_.blocks().count() / 2);
+    if (points_.columns() >= clusters_.count() + stripes) {
+      measure_pairs_once(team);
+    } else {
+      parallel_for(points_.blocks().count(), team, [&](std::size_t block, std::size_t /*worker*/) {
+        pass_by(
+            block, 0, [](std::size_t, const Lanes&) {},
+            [&](std::size_t point, std::size_t cluster, double total) {
+              score(point, cluster, total);
+            });
+      });
+    }
+    std::vector<double> values(scores_.size());
+    for (std::size_t i = 0; i < values.size(); ++i) values[clusters_.all()[i]] = scores_[i].value();
+    return with_mean(std::move(values));
+  }
+
+ private:
+  static constexpr std::size_t stripes = 16;
+
+  void score(std::size_t point, std::size_t cluster, double total) {
+    scores_[point].add(total, clusters_.start(cluster + 1) - clusters_.start(cluster),
+                       codes_[point] == cluster);
+  }
+
+  /// Calls `passed(row, distances)` for the rows from `first`, and `add(point, cluster, total)` as
+  /// each cluster ends.
+  template <class Passed, class Add>
+  void pass_by(std::size_t block, std::size_t first, Passed passed, Add add) const {
+    const IndexRange own = points_.blocks()[block];
+    Points::Gaps gaps;
+    for (std::size_t cluster = codes_[first], next = first; cluster < clusters_.count();
+         ++cluster) {
+      Lanes totals;
+      totals.fill(simd::Batch<double>(0.0));
+      for (; next < clusters_.start(cluster + 1); ++next) {
+        const std::size_t line = (next - first) % gaps.size();
+        if (line == 0)
+          points_.measure({&sorted_[next], std::min(gaps.size(), sorted_.size() - next)}, block,
+                          gaps);
+        Lanes distances;
+        LODE_UNROLL
+        for (std::size_t b = 0; b < totals.size(); ++b) {
+          totals[b] += distances[b] =
+              frame_.distance(simd::load(&gaps[line][b * simd::lanes<double>]));
+        }
+        passed(next, distances);
+      }
+      const auto in_lanes = std::bit_cast<std::array<double, Points::width>>(totals);
+      for (std::size_t i = 0; i < own.size; ++i) add(own.first + i, cluster, in_lanes[i]);
+    }
+  }
+
+  /// A stripe of blocks meets only its own and later rows, and notes its share of their totals.
+  /// That halves the work, and takes less memory than wide data does.
+  void measure_pairs_once(std::size_t team) {
+    const Blocks parts{sorted_.size(), round_up(divide_up(sorted_.size(), stripes), Points::width)};
+    // Stripes and clusters both ascend, so each overlap of the two has a row to itself.
+    Matrix<double> shares =
+        Matrix<double>::Zero(signed_size(stripes + clusters_.count()), std::ssize(sorted_));
+    Matrix<double> totals =
+        Matrix<double>::Zero(signed_size(clusters_.count()), std::ssize(sorted_));
+    parallel_for(parts.count(), team, [&](std::size_t stripe, std::size_t /*worker*/) {
+      const IndexRange part = parts[stripe];
+      for (std::size_t first = part.first; first < part.end(); first += Points::width) {
+        const auto share = [&](std::size_t row, const Lanes& distances) {
+          if (row < part.end()) return;
+          if (codes_[first] == codes_[first + Points::width - 1]) {
+            row_of(shares, stripe + codes_[first])[row] +=
+                simd::sum(std::reduce(distances.begin() + 1, distances.end(), distances[0]));
+            return;
+          }
+          for (std::size_t point = first;
+               const double distance :
+               std::bit_cast<std::array<double, Points::width>>(distances)) {
+            row_of(shares, stripe + codes_[point++])[row] += distance;
+          }
+        };
+        pass_by(first / Points::width, part.first, share,
+                [&](std::size_t point, std::size_t cluster, double total) {
+                  row_of(totals, cluster)[point] = total;
+                });
+      }
+    });
+    for (std::size_t stripe = 0; stripe < parts.count(); ++stripe) {
+      for (std::size_t c = codes_[parts[stripe].first]; c <= codes_[parts[stripe].end() - 1]; ++c) {
+        totals.row(signed_size(c)) += shares.row(signed_size(stripe + c));
+      }
+    }
+    for (std::size_t c = 0; c < clusters_.count(); ++c) {
+      for (std::size_t point = 0; point < sorted_.size(); ++point)
+        score(point, c, row_of(totals, c)[point]);
+    }
+  }
+
+  MetricFrame<double> frame_;
+  Groups clusters_;
+  Points points_;
+  std::vector<const double*> sorted_;
+  std::vector<std::uint32_t> codes_;
+  std::vector<SilhouetteOf> scores_;
+};
 
 }  // namespace detail
 
@@ -111,8 +191,8 @@ Silhouette silhouette(const Data& data, const Labels& labels,
   const detail::RowMajorInput<typename Data::Scalar> input(data, options.threads);
   const detail::MetricFrame<double> frame(input.rows(), options.metric, options.threads);
   const Matrix<double> placed = frame.place("data", input.rows(), options.threads);
-  return detail::silhouette_of_points(detail::rows_in_place(placed), frame,
-                                      detail::label_codes(labels), options.threads);
+  return detail::ClusterTotals(detail::rows_in_place(placed), frame, detail::label_codes(labels))
+      .silhouette(options.threads);
 }
 
 /// The distances are as `linkage_from_distances` takes them.

@@ -26,7 +26,8 @@ namespace lode::inline LODE_ISA {
 struct LeidenOptions {
   double resolution = 1;
   NullModel null_model = NullModel::configuration;
-  Integer restarts = 0;  ///< Independent runs, of which the best wins. 0: more on smaller graphs.
+  Integer restarts = 0;  ///< Independent runs, of which the best wins. 0: on small graphs, up to
+                         ///< four until two agree.
   Integer max_iterations = 2;  ///< Each further one costs about half the first, and gains less.
   double tolerance = 1e-4;     ///< On the modularity that an iteration gains.
   Seed seed = 0;
@@ -192,6 +193,7 @@ inline LeidenCommunities leiden(const Graph& graph, const LeidenOptions& options
     LeidenCommunities best = search.run(0);
     for (int restart = 1; std::cmp_less(restart, restarts); ++restart) {
       LeidenCommunities found = search.run(restart);
+      if (options.restarts == 0 && std::abs(found.modularity - best.modularity) <= 1e-12) break;
       if (found.modularity > best.modularity + 1e-12) best = std::move(found);
     }
     return best;

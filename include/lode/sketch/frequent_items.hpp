@@ -80,7 +80,11 @@ class FrequentItems {
     const std::uint64_t amount = detail::checked("weight", weight, 0, detail::largest_total);
     total_ = detail::checked_total(total_, amount);
     const std::uint64_t hash = lode::hash(key);
-    if (amount > 0) add(&key, std::span(&hash, 1), amount);
+    if (const std::size_t entry = mostly_known() ? table_.find(key, hash) : 0; entry != 0) {
+      table_.tally(entry).upper += amount;
+    } else if (amount > 0) {
+      add(&key, std::span(&hash, 1), amount);
+    }
   }
 
   template <KeyStream Keys>
@@ -232,6 +236,10 @@ class FrequentItems {
     }
   }
 
+  /// Whether few keys have been new. Each rise in the error made room for half the capacity or
+  /// more.
+  [[nodiscard]] bool mostly_known() const { return max_error_ * capacity_ < total_ / 8; }
+
   template <class AnyKey>
   [[gnu::always_inline]] void add(const AnyKey* keys, std::span<const std::uint64_t> hashes,
                                   std::uint64_t weight) {
@@ -239,7 +247,7 @@ class FrequentItems {
       if (table_.size() == table_.room()) {
         table_.set_room(std::min(capacity_, 16 + 4 * table_.size()));
       }
-      const std::size_t taken = table_.add(keys, hashes, weight, max_error_);
+      const std::size_t taken = table_.add(keys, hashes, weight, max_error_, mostly_known());
       keys += taken;
       hashes = hashes.subspan(taken);
       if (table_.size() == capacity_) [[unlikely]] {

@@ -6,6 +6,7 @@
 
 #include <lode/core/config.hpp>
 #include <lode/core/parallel.hpp>
+#include <lode/linalg/detail/gap_screen.hpp>
 #include <lode/linalg/detail/point_blocks.hpp>
 
 #include <algorithm>
@@ -48,9 +49,14 @@ class KdTree {
     std::ranges::transform(entries, order_.begin(), &Entry::row);
     points_ = PointBlocks<Scalar>(rows, order_, metric);
     fit_boxes();
+    if (std::same_as<Scalar, double> && rows.columns >= 48 && rows.count >= 1024 &&
+        metric != Metric::manhattan)
+      screen_ = {rows, order_};
   }
 
   [[nodiscard]] const PointBlocks<Scalar>& points() const { return points_; }
+  /// Empty unless the points are many, wide and in double, and none has moved.
+  [[nodiscard]] const GapScreen<Scalar>& screen() const { return screen_; }
   [[nodiscard]] std::size_t size() const { return points_.size(); }
   /// The size of an array with a value for every lane of every leaf.
   [[nodiscard]] std::size_t padded_size() const { return round_up(size(), width); }
@@ -96,6 +102,7 @@ class KdTree {
   /// Gives a point new coordinates, and stretches the boxes above it.
   void move(std::size_t place, const Scalar* row) {
     points_.set(place, row);
+    if (!screen_.empty()) screen_ = {};
     for (std::size_t index = 0;;) {
       for (std::size_t j = 0; j < boxed_; ++j) stretch(index, j, row[j], row[j]);
       const std::size_t lower = nodes_[index].lower;
@@ -195,6 +202,7 @@ class KdTree {
   std::vector<Scalar> boxes_;
   std::vector<std::uint32_t> order_;
   PointBlocks<Scalar> points_;
+  GapScreen<Scalar> screen_;
 };
 
 }  // namespace lode::inline LODE_ISA::detail

@@ -134,6 +134,9 @@ template <class Term, class Word, class RowAt, class Finish>
 [[gnu::always_inline]] inline void for_each_tile(Operands<Word, RowAt> operands, IndexRange rows,
                                                  std::size_t columns, Finish finish) {
   constexpr std::size_t lanes = simd::lanes<Word>;
+  // A fused product needs no spare register, so one more row fits among 16.
+  constexpr std::size_t height =
+      std::same_as<Term, Product> && simd::register_bytes == 32 ? 4 : tile_height;
   for (std::size_t column = 0; column < columns;) {
     const auto last_step =
         [&](std::size_t row, std::size_t batch, simd::Batch<Word> sums)
@@ -141,8 +144,8 @@ template <class Term, class Word, class RowAt, class Finish>
     const bool wide = columns - column > panel_width<Word> - lanes;
     std::size_t row = rows.first;
     if (wide) {
-      for (; row + tile_height <= rows.end(); row += tile_height) {
-        run_tile<Term, tile_height>(operands, row, last_step);
+      for (; row + height <= rows.end(); row += height) {
+        run_tile<Term, height>(operands, row, last_step);
       }
       for (; row < rows.end(); ++row) run_tile<Term, 1>(operands, row, last_step);
     } else {

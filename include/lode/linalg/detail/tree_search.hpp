@@ -13,14 +13,16 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace lode::inline LODE_ISA::detail {
 
-inline constexpr std::size_t most_in_group = 64;
+inline constexpr std::size_t most_in_group = GapScreen<float>::most_queries;
 
 template <class T>
 using GroupArray = std::array<T, most_in_group>;
@@ -49,12 +51,17 @@ class TreeSearch {
       }
       for (std::size_t j = 0; j < tree_->boxed(); ++j) in_lanes_[j][i] = rows_[i][j];
     }
+    is_screened_ = !tree_->screen().empty() && queries.size() >= least_screened;
+    if (is_screened_) tree_->screen().prepare({rows_.data(), queries.size()}, screened_);
     visit(0, low_bits(queries.size()), /*at_home=*/true, seeker);
   }
 
  private:
   using Batch = simd::Batch<Scalar>;
   static constexpr std::size_t lanes = simd::lanes<Scalar>;
+
+  /// The screen takes all of a group at once, which does not pay for fewer queries than this.
+  static constexpr std::size_t least_screened = most_in_group / 2;
 
   /// The active queries that pass `test(first query of a batch)`.
   template <class Test>
@@ -91,7 +98,16 @@ class TreeSearch {
     });
     if (active == 0) return;
     const auto& node = tree_->node(index);
-    if (node.lower == 0) return scan(node.leaves.first, active, seeker);
+    if (node.lower == 0) {
+      if (is_screened_ && std::cmp_greater_equal(std::popcount(active), least_screened)) {
+        GroupArray<Scalar> least{};
+        tree_->screen().bound(screened_, tree_->points().blocks()[node.leaves.first], least.data());
+        active = those(active, [&](std::size_t first) {
+          return simd::load(&least[first]) < seeker.reach(index, first);
+        });
+      }
+      return scan(node.leaves.first, active, seeker);
+    }
     const Scalar* const keys = in_lanes_[node.column].data();
     if (at_home) {
       const std::uint64_t below = those(
@@ -125,6 +141,8 @@ class TreeSearch {
   GroupArray<const Scalar*> active_rows_;
   const KdTree<Scalar>* tree_;
   Buffer<Scalar> copies_;
+  typename GapScreen<Scalar>::Queries screened_;
+  bool is_screened_ = false;
 };
 
 /// Calls `visit(group, search)` in parallel, on parts of a list in which neighbours are near.

@@ -56,10 +56,12 @@ class ItemTable {
   }
 
   /// Adds `weight` to keys[0], keys[1], ... until they end or the table is full, and returns how
-  /// many it took. A new item comes in with `unseen`.
+  /// many it took. A new item comes in with `unseen`. If keys are `mostly_known`, a branch on that
+  /// pays.
   template <class Key>
   [[gnu::always_inline]] std::size_t add(const Key* keys, std::span<const std::uint64_t> hashes,
-                                         std::uint64_t weight, std::uint64_t unseen) {
+                                         std::uint64_t weight, std::uint64_t unseen,
+                                         bool mostly_known = false) {
     std::uint32_t* const slots = slots_.data();
     Tally* const tallies = tallies_.data();
     Item* const items = items_.data();
@@ -68,8 +70,15 @@ class ItemTable {
     std::size_t next = size_ + 1;
     std::size_t i = 0;
     for (; i < hashes.size() && next < end; ++i) {
-      // Whether an item is new cannot be predicted, so the next entry is made ready either way.
       const std::uint64_t hash = hashes[i];
+      if (mostly_known) {
+        const std::uint32_t entry = slots[hash & mask];
+        if (entry != 0 && tallies[entry].hash == hash && same(items[entry], keys[i])) [[likely]] {
+          tallies[entry].upper += weight;
+          continue;
+        }
+      }
+      // Whether an item is new cannot be predicted, so the next entry is made ready either way.
       tallies[next] = {hash, unseen, unseen};
       if constexpr (is_number) items[next] = static_cast<Item>(keys[i]);
       for (std::size_t slot = hash & mask;; slot = (slot + 1) & mask) {
