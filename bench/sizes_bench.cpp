@@ -25,10 +25,11 @@ struct Sample {
       signal.push_back(row(0));
       words.push_back(lode::detail::concat('w', random.below(99), " w", random.below(9999), " x"));
     }
-    graph.for_each_edge(
-        [&](lode::WeightedEdge edge) { matches.push_back({edge.from, edge.to, random.normal()}); });
+    graph.for_each_edge([&](lode::WeightedEdge edge) {
+      matches.emplace_back(edge.from, edge.to, random.normal());
+    });
     for (std::int64_t i = 0; i < count; ++i) {
-      ratings.push_back({i / 20, random.below(200), signal[static_cast<std::size_t>(i)]});
+      ratings.emplace_back(i / 20, random.below(200), signal[static_cast<std::size_t>(i)]);
     }
     std::ostringstream out;
     out << "a,b,c,d,e,f,g\n" << table.format({6, Eigen::DontAlignCols, ","});

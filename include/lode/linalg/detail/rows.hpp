@@ -168,7 +168,7 @@ double checked_magnitude(std::string_view name, Rows<Scalar> rows, Integer threa
                        std::array{largest[block], largest_magnitude(run)});
                  });
                });
-  const Scalar magnitude = largest_magnitude<Scalar>(largest);
+  const auto magnitude = largest_magnitude<Scalar>(largest);
   if (is_usable(magnitude)) return magnitude;
   check_unusable(rows, [&](std::size_t row, std::size_t column, Scalar value) {
     require_usable(name, first_row_number + row, column, value);
