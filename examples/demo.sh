@@ -7,12 +7,26 @@ PATH=$build_dir/bin:$PATH
 mkdir -p "$build_dir/demo"
 cd "$build_dir/demo"
 
-compile() {
-  printf '\nCompiling %s\n' "$*"
-  cmake --build "$build_dir" --target "$@" >build.log || { cat build.log && exit 1; }
+# The first program is shown while the others compile. Of those, the slowest start first.
+touch started
+cmake --build "$build_dir" --target make-points lode-{cluster,infer,factor,graph,learn,sketch,topology,wavelet} >build.log &
+build=$!
+trap 'kill "$build" 2>/dev/null || true' EXIT
+
+await() {
+  local program
+  for program in "${@/#/$build_dir/bin/}"; do
+    until [[ -x $program && $program -nt started ]]; do
+      kill -0 "$build" 2>/dev/null || { wait "$build" && return; } || { cat build.log && exit 1; }
+      sleep 1
+    done
+  done
 }
 
-family() { printf '\n== %s\n' "$1"; }
+family() {
+  printf '\n== %s (compiling %s)\n' "$1" "$2"
+  await "${@:2}"
+}
 
 show() {
   printf '\n$ %s\n' "$*"
@@ -21,8 +35,7 @@ show() {
 
 words_of() { find "$1" -name "$2" -exec cat {} + | tr -cs 'A-Za-z' '\n'; }
 
-compile lode-cluster lode-wavelet make-points
-family "Clustering"
+family "Clustering" lode-cluster make-points
 make-points >points.csv
 show lode-cluster kmeans points.csv -k 12 --output labels.csv --plot kmeans.svg
 show lode-cluster mixture points.csv -k 12 --plot mixture.svg
@@ -32,8 +45,7 @@ awk 'BEGIN { srand(1); print "x,y,arm"; for (i = 0; i < 3000; i++) { arm = i % 3
 show lode-cluster spectral arms.csv -k 3 --compare arm --plot spectral.svg
 show lode-cluster embed arms.csv --neighbors 150 --color arm --plot embedding.svg
 
-compile lode-{infer,factor,graph,learn,sketch,topology}
-family "Sketches"
+family "Sketches" lode-sketch
 words_of "$source_dir/docs" '*.md' >manual-words.txt
 words_of "$source_dir/include" '*.hpp' >code-words.txt
 seq 10000000 >ten-million.txt
@@ -59,7 +71,7 @@ for percent in 0 1 5; do
 done
 show lode-sketch genomes mutated-{0,1,5}-percent.fasta
 
-family "Graphs"
+family "Graphs" lode-graph
 show lode-graph generate preferential -n 1000000 --degree 10 --output web.lode
 show lode-graph stats web.lode --plot degrees.svg
 rm web.lode
@@ -70,7 +82,7 @@ printf '%s\n' home,away,home_score,away_score Rock,Scissors,3,0 Scissors,Paper,2
 show lode-graph rank matches.csv
 show lode-graph threshold --plot thresholds.svg
 
-family "Learning"
+family "Learning" lode-learn
 awk 'BEGIN { srand(1); print "x,y,arm"; for (i = 0; i < 3000; i++) { arm = i % 3; t = 0.5 + 5 * rand(); a = t + 2.094 * arm
   printf "%.3f,%.3f,%s\n", t * cos(a) + rand(), t * sin(a) + rand(), substr("ABC", arm + 1, 1) } }' >spiral.csv
 show lode-learn train spiral.csv --holdout 0.2 -C 10 --save spiral.lode --plot boundary.svg
@@ -79,7 +91,7 @@ show lode-learn predict spiral.lode new.csv
 { cat "$source_dir"/docs/*.md | sed 's/^/manual\t/' && cat "$source_dir"/include/lode/core/*.hpp | sed 's/^/code\t/'; } | awk 'NF > 4' >lines.tsv
 show lode-learn train lines.tsv --holdout 0.2 --curve curve.svg
 
-family "Graphical models"
+family "Graphical models" lode-infer
 awk 'BEGIN { srand(1); print "pulse"; for (i = 0; i < 600; i++) { if (rand() < 0.03) state = int(3 * rand())
   print int(50 + 22 * state + 14 * (rand() + rand())) } }' >pulse.csv
 show lode-infer hmm train pulse.csv -k 3 --plot states.svg
@@ -92,7 +104,7 @@ awk 'BEGIN { print "P2 200 200 255"; for (i = -100; i < 100; i++) for (j = -100;
   print 60 + 70 * (int(sqrt(i * i + j * j) / 25) % 3) }' >rings.pgm
 show lode-infer restore rings.pgm --add-noise 40 --smoothness 45 --plot restored.svg
 
-family "Factorisations"
+family "Factorisations" lode-factor
 show lode-factor topics "$source_dir/include" -k 6 --words 8 --plot topics.svg
 awk 'BEGIN { srand(1); for (i = 0; i < 50; i++) { a = rand() ^ 3; b = rand() ^ 3; c = rand() ^ 3
   for (x = 1; x <= 80; x++) printf "%.4f%s", a / (1 + (x - 20) ^ 2 / 30) + b / (1 + (x - 35) ^ 2 / 60) + c / (1 + (x - 60) ^ 2 / 20),
@@ -103,7 +115,7 @@ awk 'BEGIN { srand(1); print "user,film,stars"; for (u = 0; u < 300; u++) for (f
   if (rand() < 0.3) print "user " u "," (f % 2 ? "comedy " : "thriller ") f "," int(1 + 3 * (u % 2 == f % 2) + 2 * rand()) }' >ratings.csv
 show lode-factor recommend ratings.csv --holdout 0.1 --top 3
 
-family "Wavelets"
+family "Wavelets" lode-wavelet
 awk 'BEGIN { print "time,signal"; for (i = 1; i <= 2048; i++) { t = i / 2048
   print t "," 10 * sqrt(t * (1 - t)) * sin(6.6 / (t + 0.05)) } }' >chirp.csv
 show lode-wavelet denoise chirp.csv --add-noise 1 --plot denoised.svg
@@ -111,11 +123,12 @@ show lode-wavelet scalogram chirp.csv --plot scalogram.svg
 show lode-wavelet compress rings.pgm --wavelet haar --keep 0.1 --plot compressed.svg
 show lode-wavelet design --wavelet 0.683,1.183,0.317,-0.183 --plot daubechies.svg
 
-family "Topology"
+family "Topology" lode-topology
 awk 'BEGIN { srand(1); print "x,y"; for (i = 0; i < 600; i++) { r = (i % 3 ? 2 : 1) + 0.4 * rand(); a = 6.283 * rand()
   print r * cos(a) + (i % 3 ? 0 : 3.4) "," r * sin(a) } }' >eight.csv
 show lode-topology rips eight.csv --top 3 --plot bars.svg --plot-cycles loops.svg
 show lode-topology signal pulse.csv --top 3 --simplify 30 --plot-simplified plain.svg
 show lode-topology image rings.pgm --top 2
 
+wait "$build"
 printf '\nThe results and plots are in %s, and the programs in %s.\n' "$PWD" "$build_dir/bin"
