@@ -15,8 +15,8 @@ set_source_files_properties(programs/common/command.cpp PROPERTIES COMPILE_OPTIO
                             SKIP_PRECOMPILE_HEADERS ON)
 
 add_custom_target(lode-programs)
-# The slowest to compile come first, so that no core is left alone at the end.
-set(families infer factor cluster graph learn sketch topology wavelet)
+# They compile in this order: the demo's first, and then the slow ones early.
+set(families cluster infer factor graph sketch topology learn wavelet)
 if(TARGET lode::mpi)
   list(APPEND families mpi)
 endif()

@@ -7,9 +7,9 @@ PATH=$build_dir/bin:$PATH
 mkdir -p "$build_dir/demo"
 cd "$build_dir/demo"
 
-# The first program is shown while the others compile. Of those, the slowest start first.
+# The first program is shown while the others compile.
 touch started
-cmake --build "$build_dir" --target make-points lode-{cluster,infer,factor,graph,learn,sketch,topology,wavelet} >build.log &
+cmake --build "$build_dir" --target make-points lode-{cluster,sketch,graph,learn,infer,factor,wavelet,topology} >build.log &
 build=$!
 trap 'kill "$build" 2>/dev/null || true' EXIT
 
