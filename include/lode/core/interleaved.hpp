@@ -44,7 +44,7 @@ struct Interleaved {
     return of([&](auto i) { return (*this)[i] ^ b; });
   }
   Interleaved operator*(std::uint64_t b) const {
-    return of([&](auto i) { return times((*this)[i], b); });
+    return of([&](auto i) { return to_builtin(multiply(to_batch<std::uint64_t>((*this)[i]), b)); });
   }
   Interleaved operator<<(unsigned b) const {
     return of([&](auto i) { return (*this)[i] << b; });

@@ -1,5 +1,5 @@
 // Short names for xsimd's batches, and the operations that some supported release of xsimd lacks,
-// has renamed or does slowly. No other file names an instruction set.
+// has renamed or does slowly. No other file uses intrinsics.
 #pragma once
 
 #include <lode/core/config.hpp>
@@ -227,6 +227,18 @@ template <class T>
   return static_cast<std::size_t>(std::popcount(to_bits(mask)));
 }
 
+/// For each choice among 32 bytes of `T`, the places of its 4-byte pieces, one in each byte.
+template <class T>
+inline constexpr auto chosen_pieces = [] {
+  std::array<std::uint64_t, 1U << 32 / sizeof(T)> all{};
+  for (std::size_t chosen = 0; chosen < all.size(); ++chosen) {
+    for (std::size_t piece = 8; piece-- > 0;) {
+      if ((chosen >> piece * 4 / sizeof(T) & 1U) != 0) all[chosen] = all[chosen] << 8U | piece;
+    }
+  }
+  return all;
+}();
+
 /// Writes the chosen lanes side by side and returns their end. A whole batch must fit at `to`.
 template <std::integral T>
   requires(sizeof(T) >= 4)
@@ -235,6 +247,10 @@ template <std::integral T>
   _mm512_storeu_si512(to, sizeof(T) == 8
                               ? _mm512_maskz_compress_epi64(static_cast<__mmask8>(chosen), batch)
                               : _mm512_maskz_compress_epi32(static_cast<__mmask16>(chosen), batch));
+  return to + std::popcount(chosen);
+#elif defined(__AVX2__)
+  const __m256i pieces = _mm256_cvtepu8_epi32(_mm_loadu_si64(&chosen_pieces<T>[chosen]));
+  Batch<T>(_mm256_permutevar8x32_epi32(batch, pieces)).store_unaligned(to);
   return to + std::popcount(chosen);
 #else
   const auto values = to_array(batch);
@@ -277,27 +293,18 @@ inline constexpr std::size_t smallest_table = 32;
   return load(steps.data()) + Batch<std::uint32_t>(first);
 }
 
-/// The low 64 bits of each product, of one word or of a builtin vector of them.
-template <class Words>
-[[gnu::always_inline]] inline Words times(Words words, std::uint64_t factor) {
-#if defined(__AVX2__) && !defined(__AVX512F__)
-  // One 32-bit multiplication gives both cross terms, where the compiler would use two.
-  if constexpr (sizeof(Words) == 32) {
-    const auto in = reinterpret_cast<__m256i>(words);
-    const auto all = [](std::uint64_t word) {
-      return _mm256_set1_epi64x(static_cast<long long>(word));
-    };
-    const auto cross = reinterpret_cast<Words>(_mm256_mullo_epi32(in, all(std::rotl(factor, 32))));
-    return reinterpret_cast<Words>(_mm256_mul_epu32(in, all(factor))) +
-           ((cross + (cross << 32)) & 0xFFFF'FFFF'0000'0000);
-  }
-#endif
-  return words * factor;
-}
-
+/// The low 64 bits of each product.
 [[gnu::always_inline]] inline Batch<std::uint64_t> multiply(Batch<std::uint64_t> batch,
                                                             std::uint64_t factor) {
-  return to_batch<std::uint64_t>(times(to_builtin(batch), factor));
+#if defined(__AVX2__) && !defined(__AVX512F__)
+  // One 32-bit multiplication gives both cross terms, where the compiler would use two.
+  using Words = Batch<std::uint64_t>;
+  const Words cross = _mm256_mullo_epi32(batch, Words(std::rotl(factor, 32)));
+  return Words(_mm256_mul_epu32(batch, Words(factor))) +
+         ((cross + (cross << 32)) & Words(0xFFFF'FFFF'0000'0000));
+#else
+  return to_batch<std::uint64_t>(to_builtin(batch) * factor);
+#endif
 }
 
 [[gnu::always_inline]] inline Batch<std::uint64_t> rotate_left(Batch<std::uint64_t> batch,

@@ -16,22 +16,46 @@
 
 namespace lode::inline LODE_ISA::simd {
 
-/// The sum of x^n / (Step n)! for n up to `Degree`.
-template <std::size_t Degree, std::size_t Step, class T>
-[[gnu::always_inline]] inline Batch<T> taylor(Batch<T> x) {
-  constexpr auto terms = [] {
-    std::array<T, Degree + 1> all{1};
-    double factorial = 1;
-    for (std::size_t n = 1; n <= Degree * Step; ++n) {
-      factorial *= static_cast<double>(n);
-      if (n % Step == 0) all[n / Step] = static_cast<T>(1 / factorial);
+/// The terms of the sum of x^n / (Step n)!, for |x| up to `reach`. The next three are folded into
+/// them by Chebyshev's polynomials, which spreads the error evenly and makes it far smaller.
+template <class T, std::size_t Degree, std::size_t Step>
+consteval std::array<T, Degree + 1> economised_series(double reach) {
+  std::array<double, Degree + 4> terms{1};
+  double factorial = 1;
+  for (std::size_t n = 1; n < terms.size() * Step; ++n) {
+    factorial *= static_cast<double>(n);
+    if (n % Step == 0) terms[n / Step] = 1 / factorial;
+  }
+  // Each polynomial is multiplied by x, so that the sum at 0 stays exact.
+  for (std::size_t order = Degree + 2; order >= Degree; --order) {
+    double term = terms[order + 1];
+    for (std::size_t k = 1; 2 * k <= order; ++k) {
+      const std::size_t power = order - 2 * k;
+      term *= -reach * reach * static_cast<double>((power + 2) * (power + 1)) /
+              static_cast<double>(4 * k * (order - k));
+      terms[power + 1] -= term;
     }
-    return all;
-  }();
-  Batch<T> series(terms[Degree]);
-  LODE_UNROLL
-  for (std::size_t n = Degree; n > 0; --n) series = xsimd::fma(series, x, Batch<T>(terms[n - 1]));
-  return series;
+  }
+  std::array<T, Degree + 1> kept{};
+  for (std::size_t n = 0; n <= Degree; ++n) kept[n] = static_cast<T>(terms[n]);
+  return kept;
+}
+
+/// Estrin's scheme: terms are joined in pairs, then pairs of pairs, so few steps wait for another.
+template <class T, class Term, std::size_t Count>
+[[gnu::always_inline]] inline Batch<T> polynomial(const std::array<Term, Count>& terms,
+                                                  Batch<T> x) {
+  if constexpr (Count == 1) {
+    return terms[0];
+  } else {
+    std::array<Batch<T>, (Count + 1) / 2> pairs;
+    pairs.back() = Batch<T>(terms.back());
+    LODE_UNROLL
+    for (std::size_t i = 0; i < Count / 2; ++i) {
+      pairs[i] = xsimd::fma(Batch<T>(terms[2 * i + 1]), x, Batch<T>(terms[2 * i]));
+    }
+    return polynomial(pairs, x * x);
+  }
 }
 
 /// For angles from 0 to pi/2.
@@ -74,7 +98,8 @@ template <std::floating_point T>
   const Batch<T> k = xsimd::nearbyint(x * Batch<T>(std::numbers::log2e_v<T>));
   const Batch<T> rest = xsimd::fnma(k, Batch<T>(std::numbers::ln2_v<T>), x);
   const Batch<T> biased = k + Batch<T>(1 / Limits::epsilon() + (Limits::max_exponent - 1));
-  return taylor<(sizeof(T) == 4 ? 6 : 13), 1>(rest) *
+  static constexpr auto terms = economised_series<T, (sizeof(T) == 4 ? 5 : 11), 1>(0.3466);
+  return polynomial(terms, rest) *
          std::bit_cast<Batch<T>>(std::bit_cast<Words>(biased) << (Limits::digits - 1));
 }
 
@@ -91,7 +116,8 @@ template <std::floating_point T>
 template <std::floating_point T>
 [[gnu::always_inline]] inline Batch<T> cos_turns(Batch<T> turns) {
   const Batch<T> half_angle = (turns - xsimd::nearbyint(turns)) * Batch<T>(std::numbers::pi_v<T>);
-  const Batch<T> half = taylor<(sizeof(T) == 4 ? 6 : 10), 2>(-(half_angle * half_angle));
+  static constexpr auto terms = economised_series<T, (sizeof(T) == 4 ? 5 : 9), 2>(2.468);
+  const Batch<T> half = polynomial(terms, -(half_angle * half_angle));
   return xsimd::fms(half + half, half, Batch<T>(T{1}));
 }
 

@@ -57,7 +57,7 @@ class MlpSteps {
     for (std::size_t b = 0; b < batches.count(); ++b) {
       const RowList batch = rows.subspan(batches[b].first, batches[b].size);
       const Blocks shares{batch.size(),
-                          round_up(divide_up(batch.size(), gradients_.size()), tile_height)};
+                          round_up(divide_up(batch.size(), gradients_.size()), product_height)};
       parallel_for(shares.count(), gradients_.size(),
                    [&](std::size_t share, std::size_t /*worker*/) {
                      propagate(batch, shares[share],

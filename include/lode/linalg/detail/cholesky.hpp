@@ -45,7 +45,7 @@ class Cholesky {
       const IndexRange columns = Blocks{size_, width}[panel];
       multiply_blocks<double>(block.transposed(), block.from(0, columns.first),
                               {sums + start_of(panel), width},
-                              {round_up(columns.end(), tile_height), rows, columns.size}, 1);
+                              {round_up(columns.end(), product_height), rows, columns.size}, 1);
     }
   }
 

@@ -5,6 +5,7 @@
 #include <lode/core/config.hpp>
 #include <lode/core/memory.hpp>
 #include <lode/core/simd.hpp>
+#include <lode/linalg/detail/point_blocks.hpp>
 #include <lode/linalg/detail/rows.hpp>
 #include <lode/linalg/detail/tile.hpp>
 
@@ -21,12 +22,10 @@ namespace lode::inline LODE_ISA::detail {
 template <Real Scalar>
 class GapScreen {
  public:
-  static constexpr std::size_t most_queries = 64;
-
   /// Queries lie in lanes, a column after a column.
   struct Queries {
     Buffer<float> columns;
-    std::array<float, most_queries> squares;
+    GroupArray<float> squares;
     std::size_t count;
   };
 
@@ -59,21 +58,21 @@ class GapScreen {
 
   void prepare(std::span<const Scalar* const> rows, Queries& queries) const {
     queries.count = rows.size();
-    queries.columns.assign(origin_.size() * most_queries, 0);
+    queries.columns.assign(origin_.size() * most_in_group, 0);
     for (std::size_t i = 0; i < rows.size(); ++i)
-      queries.squares[i] = place(rows[i], &queries.columns[i], most_queries);
+      queries.squares[i] = place(rows[i], &queries.columns[i], most_in_group);
   }
 
   /// For each query, a number that its gap to none of these points is below.
   [[gnu::noinline]] void bound(const Queries& queries, IndexRange points, Scalar* least) const {
     using Batch = simd::Batch<float>;
-    alignas(cache_line) std::array<float, most_queries> lowest;
+    alignas(cache_line) GroupArray<float> lowest;
     lowest.fill(unplaced);
     const auto row_at = [this, depth = origin_.size()](std::size_t i) {
       return &points_[i * depth];
     };
     for_each_tile<Product>(
-        Operands<float, decltype(row_at)>{queries.columns.data(), most_queries, row_at, 1,
+        Operands<float, decltype(row_at)>{queries.columns.data(), most_in_group, row_at, 1,
                                           origin_.size()},
         points, queries.count, [&](std::size_t point, std::size_t query, Batch products) {
           xsimd::min(simd::load(&lowest[query]), Batch(squares_[point]) - products - products)

@@ -21,6 +21,8 @@ namespace lode::inline LODE_ISA::detail {
 /// A tile is this many batches of panel rows by as many other rows, so that it fits in registers.
 inline constexpr std::size_t panel_batches = simd::register_count >= 32 ? 4 : 3;
 inline constexpr std::size_t tile_height = panel_batches;
+/// A fused product needs no spare register, so one more row fits among 16.
+inline constexpr std::size_t product_height = simd::register_bytes == 32 ? 4 : tile_height;
 
 template <class Word>
 inline constexpr std::size_t panel_width = panel_batches * simd::lanes<Word>;

@@ -29,13 +29,18 @@ template <class Visit>
   for (; bits != 0; bits &= bits - 1) visit(static_cast<std::size_t>(std::countr_zero(bits)));
 }
 
+/// The most rows that are measured at once. A set of them is then one word of bits.
+inline constexpr std::size_t most_in_group = 64;
+
+template <class T>
+using GroupArray = std::array<T, most_in_group>;
+
 template <Real Scalar>
 class PointBlocks {
  public:
   static constexpr std::size_t width = round_up(24, panel_width<Scalar>);
-  static constexpr std::size_t most_rows = 64;
   /// Row i of this holds the gaps from row i to the points of a block.
-  struct alignas(cache_line) Gaps : std::array<std::array<Scalar, width>, most_rows> {};
+  struct alignas(cache_line) Gaps : GroupArray<std::array<Scalar, width>> {};
 
   PointBlocks() = default;
 

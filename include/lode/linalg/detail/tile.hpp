@@ -134,9 +134,7 @@ template <class Term, class Word, class RowAt, class Finish>
 [[gnu::always_inline]] inline void for_each_tile(Operands<Word, RowAt> operands, IndexRange rows,
                                                  std::size_t columns, Finish finish) {
   constexpr std::size_t lanes = simd::lanes<Word>;
-  // A fused product needs no spare register, so one more row fits among 16.
-  constexpr std::size_t height =
-      std::same_as<Term, Product> && simd::register_bytes == 32 ? 4 : tile_height;
+  constexpr std::size_t height = std::same_as<Term, Product> ? product_height : tile_height;
   for (std::size_t column = 0; column < columns;) {
     const auto last_step =
         [&](std::size_t row, std::size_t batch, simd::Batch<Word> sums)

@@ -22,11 +22,6 @@
 
 namespace lode::inline LODE_ISA::detail {
 
-inline constexpr std::size_t most_in_group = GapScreen<float>::most_queries;
-
-template <class T>
-using GroupArray = std::array<T, most_in_group>;
-
 /// A seeker says what is wanted. `reach(node, query)` gives, for a batch of queries from that one,
 /// the gap from which the node is of no interest. `take(query, first, gaps, lanes)` is offered the
 /// gaps to the leaf whose places start at `first`, of which those in the bits of `lanes` are real.
@@ -51,8 +46,8 @@ class TreeSearch {
       }
       for (std::size_t j = 0; j < tree_->boxed(); ++j) in_lanes_[j][i] = rows_[i][j];
     }
-    is_screened_ = !tree_->screen().empty() && queries.size() >= least_screened;
-    if (is_screened_) tree_->screen().prepare({rows_.data(), queries.size()}, screened_);
+    if (screen_pays(queries.size()))
+      tree_->screen().prepare({rows_.data(), queries.size()}, screened_);
     visit(0, low_bits(queries.size()), /*at_home=*/true, seeker);
   }
 
@@ -60,8 +55,10 @@ class TreeSearch {
   using Batch = simd::Batch<Scalar>;
   static constexpr std::size_t lanes = simd::lanes<Scalar>;
 
-  /// The screen takes all of a group at once, which does not pay for fewer queries than this.
-  static constexpr std::size_t least_screened = most_in_group / 2;
+  /// The screen takes all of a group at once, which does not pay for few queries.
+  [[nodiscard]] bool screen_pays(std::size_t queries) const {
+    return queries >= most_in_group / 2 && !tree_->screen().empty();
+  }
 
   /// The active queries that pass `test(first query of a batch)`.
   template <class Test>
@@ -99,14 +96,15 @@ class TreeSearch {
     if (active == 0) return;
     const auto& node = tree_->node(index);
     if (node.lower == 0) {
-      if (is_screened_ && std::cmp_greater_equal(std::popcount(active), least_screened)) {
+      if (screen_pays(static_cast<std::size_t>(std::popcount(active)))) {
         GroupArray<Scalar> least{};
         tree_->screen().bound(screened_, tree_->points().blocks()[node.leaves.first], least.data());
         active = those(active, [&](std::size_t first) {
           return simd::load(&least[first]) < seeker.reach(index, first);
         });
       }
-      return scan(node.leaves.first, active, seeker);
+      if (active != 0) scan(node.leaves.first, active, seeker);
+      return;
     }
     const Scalar* const keys = in_lanes_[node.column].data();
     if (at_home) {
@@ -142,7 +140,6 @@ class TreeSearch {
   const KdTree<Scalar>* tree_;
   Buffer<Scalar> copies_;
   typename GapScreen<Scalar>::Queries screened_;
-  bool is_screened_ = false;
 };
 
 /// Calls `visit(group, search)` in parallel, on parts of a list in which neighbours are near.
