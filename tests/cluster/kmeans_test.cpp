@@ -238,7 +238,7 @@ TEST_CASE("A3: wrong shapes and values are named") {
   CHECK_ERROR("clusters is -1", lode::fit_kmeans(points, {.clusters = -1}));
   CHECK_ERROR("restarts is 0", lode::fit_kmeans(points, {.restarts = 0}));
   CHECK_ERROR("tolerance is -1", lode::fit_kmeans(points, {.tolerance = -1}));
-  CHECK_ERROR("no centers", lode::KMeans<double>{}.predict(points));
+  CHECK_ERROR("the model is empty", lode::KMeans<double>{}.predict(points));
   points(4, 1) = std::nan("");
   CHECK_ERROR("data(4, 1) is nan", lode::fit_kmeans(points));
   CHECK_ERROR("rows(4, 1) is nan", model.predict(points));

@@ -168,3 +168,14 @@ TEST_CASE("scaling the weights changes no community") {
     CHECK(lode::spectral_bisection(scaled).labels == lode::spectral_bisection(graph).labels);
   }
 }
+
+TEST_CASE("cancelling Leiden stops its restarts too") {
+  int calls = 0;
+  const auto found = lode::leiden(lode::erdos_renyi(60, 0.1, {.seed = 1}),
+                                  {.restarts = 5, .progress = [&](const lode::Progress& at) {
+                                     return ++calls, at.restart == 0;
+                                   }});
+  CHECK(calls <= 3);
+  CHECK(found.convergence.reason == lode::StopReason::cancelled);
+  CHECK_ERROR("group is 60", found.members(60));
+}

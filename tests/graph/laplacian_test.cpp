@@ -183,3 +183,9 @@ TEST_CASE("bad comparisons are refused") {
   CHECK_ERROR("nan", lode::hodge_rank(2, {{0, 1, std::nan("")}}));
   CHECK_ERROR("-1", lode::hodge_rank(2, {{0, 1, 1, -1}}));
 }
+
+TEST_CASE("labels that had no time to spread are not reported as converged") {
+  const Graph graph = lode::erdos_renyi(60, 0.2, {.seed = 1});
+  CHECK_FALSE(
+      lode::propagate_labels(graph, {0, 1}, {0, 1}, {.max_iterations = 0}).convergence.converged);
+}

@@ -150,3 +150,10 @@ TEST_CASE("HITS is the limit of Kleinberg's steps") {
     CHECK(found.singular_value == Approx(authorities.norm()));
   }
 }
+
+TEST_CASE("each damping has a verdict of its own") {
+  const auto ranks = lode::pagerank_at_dampings(Graph::directed(3, {{0, 1}, {1, 2}, {2, 1}}),
+                                                {0.1, 0.99}, {.max_iterations = 30});
+  CHECK(ranks[0].convergence.converged);
+  CHECK_FALSE(ranks[1].convergence.converged);
+}

@@ -220,3 +220,19 @@ TEST_CASE("ratings are not taken from dates or from a column for each item") {
              test::contains(R"("Bob" and "Bob." differ only)"));
   CHECK_ERROR("a row for each rating", rated("user,A,B,C\nx,4,3,1\ny,5,3,2\n"));
 }
+
+TEST_CASE("scores named for sides A and B may come in either order") {
+  for (const char* const header : {"team_a,team_b,score_b,score_a", "TeamA,TeamB,ScoreB,ScoreA"}) {
+    CHECK(matches(header + std::string("\nX,Y,3,0\nY,Z,1,1\n")).comparisons[0].margin == -3);
+  }
+  CHECK(matches("team_a,team_b,score_a,score_b\nX,Y,3,0\nY,Z,1,1\n").comparisons[0].margin == 3);
+}
+
+TEST_CASE("no edge is lost to its name or its type") {
+  CHECK(parsed("source,target,weight\na,b,1\nb,sum,2\nsum,a,3\n").graph.edge_count() == 3);
+  CHECK(parsed("source,target,weight\na,b,1\nb,c,2\nTotal,,3\n").graph.edge_count() == 2);
+  CHECK_ERROR("line 3 mixes", parsed("Source,Target,Type\na,b,Undirected\nb,c,Directed\n"));
+  std::ostringstream out;
+  CHECK_ERROR("two nodes are called",
+              lode::write_edge_list(Graph::directed(2, {{0, 1}}), out, Names{"a", "a"}));
+}

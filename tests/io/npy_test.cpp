@@ -70,3 +70,8 @@ TEST_CASE("damaged and unsuitable arrays are refused") {
   CHECK_ERROR("\"O\"", with_header("'|O'", "(1,)"));
   CHECK_ERROR("plain numbers", with_header("[('a', '<f8')]", "(1,)"));
 }
+
+TEST_CASE("a double that is too large for float is refused") {
+  std::istringstream in(written(lode::Matrix<double>{{1, 1e300}}));
+  CHECK_ERROR("too large for float", lode::read_npy<float>(in));
+}

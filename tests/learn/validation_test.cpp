@@ -82,3 +82,29 @@ TEST_CASE("cross-validation scores each model on rows that it has not seen") {
   const lode::CrossValidation exact = lode::cross_validate(line, 3 * line, ridge, {.folds = 4});
   CHECK((exact.scores.size() == 4 && exact.mean == Approx(1) && exact.deviation < 1e-9));
 }
+
+TEST_CASE("labels never become other labels by conversion") {
+  const std::vector truth{0, 1};
+  CHECK(lode::accuracy(truth, std::vector{0.0, 2.0}) == 0.5);
+  CHECK_ERROR("0.9", lode::accuracy(truth, std::vector{0.9, 1.7}));
+  CHECK_ERROR("1e+30", lode::confusion_matrix(truth, std::vector{0.0, 1e30}));
+  CHECK_ERROR("-1", lode::accuracy(std::vector{false, true}, std::vector{-1, 1}));
+}
+
+TEST_CASE("a batch may have as many of a model's classes as it has rows") {
+  lode::Perceptron<int> model;
+  model.classes = std::views::iota(0, 200) | std::ranges::to<std::vector>();
+  lode::partial_fit(model, test::normal_rows(200, 3, 1), std::vector(model.classes));
+  CHECK(model.outputs() == 200);
+}
+
+TEST_CASE("taking sparse rows keeps their stored zeros") {
+  lode::SparseRows<double> ratings(2, 2);
+  ratings.insert(1, 0) = 0;
+  ratings.insert(1, 1) = 1;
+  CHECK(lode::take_rows(ratings, std::array{1U}).nonZeros() == 2);
+}
+
+TEST_CASE("a model that was never fitted is not saved") {
+  CHECK_ERROR("the model is empty", test::saved(lode::Perceptron<int>()));
+}

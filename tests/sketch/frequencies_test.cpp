@@ -157,3 +157,14 @@ TEST_CASE("saved frequent items that list an item twice are refused") {
   lode::ByteReader in(out.bytes());
   CHECK_ERROR("lists an item twice", lode::FrequentItems<std::int64_t>::read(in, 1));
 }
+
+TEST_CASE("frequent items never become other items by conversion") {
+  Frequent sketch;
+  sketch.insert_all(std::vector<std::int64_t>{1, -2});
+  CHECK_ERROR("4294967297", sketch.insert_all(std::vector<std::int64_t>{0x1'0000'0001}));
+  CHECK_ERROR("1.5", sketch.insert_all(std::vector{1.5}));
+  CHECK(sketch.estimate(1).upper == 1);
+  lode::FrequentItems<char> bytes;
+  bytes.insert('\xC3');
+  CHECK(test::loaded<decltype(bytes)>(test::saved(bytes)) == bytes);
+}

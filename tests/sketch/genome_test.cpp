@@ -221,3 +221,14 @@ TEST_CASE("hashes and distances equal Mash's own", "[data]") {
   }
   CHECK(table.str() == test::contents(test::data_path("genomes/mash/genomes.dist")));
 }
+
+TEST_CASE("distances can be taken to sketches that a view makes as it goes") {
+  const auto sketch_of = [](int seed) {
+    GenomeSketch sketch;
+    sketch.insert_sequence(random_bases(3000, seed));
+    return sketch;
+  };
+  const auto found =
+      lode::distances_to(sketch_of(1), std::views::iota(0, 3) | std::views::transform(sketch_of));
+  CHECK(std::array{found[0].value, found[1].value, found[2].value} == std::array{1.0, 0.0, 1.0});
+}

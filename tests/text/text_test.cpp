@@ -12,6 +12,7 @@ TEST_CASE("words are folded, and parted by any punctuation") {
   CHECK(lode::tokens(" Don't STOP-2day, \xE2\x80\x9C"
                      "caf\xC3\xA9\xE2\x80\x9D\xC2\xA0x!") ==
         Strings{"don", "t", "stop", "2day", "caf\xC3\xA9", "x"});
+  CHECK(lode::tokens("5 \u00B5g 3\u00D74") == Strings{"5", "\u00B5g", "3", "4"});
   CHECK(lode::tokens("... ").empty());
 }
 

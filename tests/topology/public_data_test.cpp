@@ -29,7 +29,8 @@ TEST_CASE("every layout of distances reads the same") {
 
 TEST_CASE("bars are read by their columns' names or places") {
   for (const char* text : {"Death;Dim;Birth\n2,5;1;1,5\ninf;0;0\n", "0 0 inf\n1 1.5 2.5\n",
-                           "from,to,homology_dimension\n0,inf,0\n1.5,2.5,1\n"}) {
+                           "from,to,homology_dimension\n0,inf,0\n1.5,2.5,1\n",
+                           "birth,death,degree,id\n0,inf,0,1\n1.5,2.5,1,2\n3,3,1,3\n"}) {
     std::istringstream in(text);
     CHECK(lode::read_barcode(in).dimensions ==
           std::vector<std::vector<lode::Interval>>{{{0, INFINITY}}, {{1.5, 2.5}}});

@@ -1,5 +1,6 @@
 #include "cluster/points.hpp"
 
+#include <lode/cluster/agreement.hpp>
 #include <lode/cluster/silhouette.hpp>
 
 #include "common/matrix_input.hpp"

@@ -20,7 +20,8 @@ struct TopicsCommand : CorpusOptions {
 
 void describe_topics(const lode::TopicModel& model, const Corpus& corpus,
                      const TopicsCommand& options, Report& report) {
-  const std::vector<double> coherence = lode::topic_coherence(model, corpus.counts);
+  const std::vector<double> coherence =
+      lode::topic_coherence(model, corpus.counts, {.threads = options.threads});
   Report::Records records{{"topic", "share", "coherence", "words"}};
   std::vector<Report::Strings> shown{records.columns};
   if (!model.anchors.empty()) records.columns.emplace_back("anchor");

@@ -28,8 +28,8 @@ class LearnerOf : public Learner {
 
   [[nodiscard]] lode::Matrix<double> probabilities(const Features& features,
                                                    lode::Integer threads) const override {
-    if constexpr (requires { model_.has_probabilities(); }) {
-      if (model_.has_probabilities() && !classes.empty()) {
+    if constexpr (requires { model_.probabilities(std::get<0>(features)); }) {
+      if (model_.has_probabilities()) {
         return apply(features,
                      [&](const auto& rows) { return model_.probabilities(rows, {threads}); });
       }

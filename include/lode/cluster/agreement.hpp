@@ -44,11 +44,6 @@ struct Contingency {
   std::vector<double> cells;
 };
 
-template <LabelVector Labels>
-std::vector<std::uint32_t> label_codes(const Labels& labels) {
-  return number_labels(label_list(labels)).codes;
-}
-
 inline double pairs_within(const std::vector<double>& sizes) {
   double pairs = 0;
   for (const double size : sizes) pairs += size * (size - 1) / 2;

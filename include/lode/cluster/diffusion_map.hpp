@@ -177,9 +177,7 @@ class BasicDiffusionMap {
  private:
   [[nodiscard]] detail::RowList nodes() const { return affinity_.nodes_of_rows(); }
 
-  void require_fitted() const {
-    if (arrivals_.size() == 0) detail::fail("the model is empty; expected a fitted one");
-  }
+  void require_fitted() const { detail::require_fitted(arrivals_.size() > 0); }
 
   Partition build_walk(Integer threads) {
     walk_ = {affinity_.build_kernel(threads), nodes(), exponent_, threads};

@@ -77,7 +77,7 @@ struct KMeans {
 
  private:
   void require_shape(Eigen::Index rows, Eigen::Index columns) const {
-    if (centers.size() == 0) detail::fail("the model has no centers; expected a fitted model");
+    detail::require_fitted(centers.size() > 0);
     if (columns != centers.cols()) {
       detail::fail("rows is ", rows, " x ", columns, " and the centers are ", centers.rows(), " x ",
                    centers.cols(), "; expected the same number of columns");

@@ -156,7 +156,7 @@ class GaussianMixture {
 
   [[nodiscard]] MixtureSample sample(Integer count, Seed seed = 0) const {
     const std::size_t size = detail::checked("count", count, 0);
-    if (components() == 0) detail::fail("the model is empty; expected a fitted one");
+    detail::require_fitted(components() > 0);
     detail::require_memory("the sample", 8 * static_cast<double>(size * dimensions()));
     MixtureSample drawn{Matrix<double>(size, dimensions()), std::vector<int>(size)};
     std::vector<double> ends(components());
@@ -176,7 +176,7 @@ class GaussianMixture {
   static SavedType saved_type() { return {.kind = "gaussian-mixture"}; }
 
   void write(ByteWriter& out) const {
-    if (components() == 0) detail::fail("the model is empty; expected a fitted one");
+    detail::require_fitted(components() > 0);
     out.put(static_cast<std::uint8_t>(form_.covariance));
     out.put<std::uint8_t>(form_.missing_values ? 1 : 0);
     detail::write_value(out, weights());

@@ -2,11 +2,12 @@
 // the rest of its cluster and b that to the nearest other cluster. O(n^2 d) time, O(n d) memory.
 #pragma once
 
-#include <lode/cluster/agreement.hpp>
 #include <lode/core/config.hpp>
+#include <lode/graph/partition.hpp>
 #include <lode/linalg/detail/given_distances.hpp>
 #include <lode/linalg/detail/metric_frame.hpp>
 #include <lode/linalg/detail/point_blocks.hpp>
+#include <lode/linalg/label_vector.hpp>
 
 #include <algorithm>
 #include <array>
@@ -149,7 +150,7 @@ class ClusterTotals {
           if (row < part.end()) return;
           if (codes_[first] == codes_[first + Points::width - 1]) {
             row_of(shares, stripe + codes_[first])[row] +=
-                simd::sum(std::reduce(distances.begin() + 1, distances.end(), distances[0]));
+                simd::sum(std::accumulate(distances.begin() + 1, distances.end(), distances[0]));
             return;
           }
           for (std::size_t point = first;

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <concepts>
 #include <cstdint>
 #include <limits>
@@ -112,6 +113,47 @@ inline std::size_t checked(std::string_view name, std::int64_t value, std::int64
 
 /// A computed size as an option, capped so that the option's own check refuses a huge one.
 inline Integer to_integer(double size) { return static_cast<std::int64_t>(std::min(size, 1e18)); }
+
+/// Whether `To` has this very number. Infinities and NaN pass between floating-point types.
+template <class To, class From>
+bool holds_exactly(From value) {
+  using Limits = std::numeric_limits<To>;
+  const auto wide = static_cast<long double>(value);
+  if (!is_finite(static_cast<double>(value))) return std::floating_point<To>;
+  return wide >= static_cast<long double>(Limits::lowest()) &&
+         wide <= static_cast<long double>(Limits::max()) &&
+         static_cast<long double>(static_cast<To>(value)) == wide;
+}
+
+/// Converts a label or key, which must not become another one.
+template <class To, class From>
+To exactly(std::string_view name, const From& value) {
+  if constexpr (!std::same_as<To, From>) {
+    if (!holds_exactly<To>(value)) {
+      fail(name, " is ", +value, "; expected one that the type of the others can hold");
+    }
+  }
+  return static_cast<To>(value);
+}
+
+/// Whether a finite number would become infinite as `Scalar`.
+template <Real Scalar>
+bool overflows(double value) {
+  return sizeof(Scalar) < sizeof value && std::abs(value) > std::numeric_limits<Scalar>::max() &&
+         is_finite(value);
+}
+
+template <Real Scalar, class Stored>
+Scalar narrowed(Stored value) {
+  if constexpr (std::same_as<Stored, double>) {
+    if (overflows<Scalar>(value)) fail(value, " is too large for float");
+  }
+  return static_cast<Scalar>(value);
+}
+
+inline void require_fitted(bool fitted) {
+  if (!fitted) fail("the model is empty; expected a fitted one");
+}
 
 /// Summaries can be combined only if they were made alike.
 template <class T>

@@ -15,6 +15,7 @@ namespace lode::inline LODE_ISA {
 
 struct CoherenceOptions {
   Integer words = 10;
+  Integer threads = 0;
 };
 
 /// For each topic: 1 if its words always come together, 0 if by chance, and -1 if never.
@@ -22,7 +23,7 @@ template <SampleMatrix Data>
 std::vector<double> topic_coherence(const TopicModel& model, const Data& counts,
                                     const CoherenceOptions& options = {}) {
   using namespace detail;
-  const auto data = training_samples<typename Data::Scalar>(counts, 0);
+  const auto data = training_samples<typename Data::Scalar>(counts, options.threads);
   require_columns(data, static_cast<std::size_t>(model.topics.cols()));
   checked("words", options.words, 2, 1000);
   std::vector<std::vector<int>> tops(model.shares.size());

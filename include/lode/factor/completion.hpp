@@ -29,8 +29,8 @@ struct CompletionOptions {
   /// Times the sum of the squares of all factors and biases, beside that of the errors. 0: learned.
   double regularization = 0;
   Integer max_iterations = 200;
-  double tolerance =
-      1e-4;  ///< On the change of the training error, relative to the ratings' spread.
+  /// On the change of the training error, relative to the ratings' spread.
+  double tolerance = 1e-4;
   Seed seed = 0;
   Integer threads = 0;
   ProgressCallback progress = {};

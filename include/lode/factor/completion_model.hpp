@@ -74,7 +74,7 @@ struct MatrixCompletion {
   /// number.
   int add_user(const Integers& rated_items, const Numbers& ratings) {
     using namespace detail;
-    if (items() == 0) fail("the model is empty; expected a fitted one");
+    require_fitted(items() > 0);
     require_values("ratings", ratings, rated_items.size());
     const Eigen::Index rank = item_factors.cols();
     RatingSide chosen(ratings.size(), static_cast<std::size_t>(rank));
@@ -133,7 +133,7 @@ struct MatrixCompletion {
 
  private:
   [[nodiscard]] std::size_t checked_user(Integer user) const {
-    if (users() == 0) detail::fail("the model is empty; expected a fitted one");
+    detail::require_fitted(users() > 0);
     return detail::checked("user", user, 0, Integer(users() - 1));
   }
 };

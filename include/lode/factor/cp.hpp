@@ -33,8 +33,8 @@ struct CpOptions {
   /// entries an amount that suits the noise.
   std::optional<double> l2 = {};
   CpStart start = CpStart::svd;
-  Integer restarts =
-      1;  ///< Runs, of which the best is kept. Those after the first start at random.
+  /// Runs, of which the best is kept. Those after the first start at random.
+  Integer restarts = 1;
   Integer max_iterations = 1000;
   double tolerance = 1e-7;  ///< On the relative change of the objective in an iteration.
   Seed seed = 0;

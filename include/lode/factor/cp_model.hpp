@@ -6,6 +6,7 @@
 #include <lode/core/save.hpp>
 #include <lode/core/serial_values.hpp>
 #include <lode/factor/detail/components.hpp>
+#include <lode/factor/detail/mode_factors.hpp>
 #include <lode/factor/detail/tensor_products.hpp>
 
 #include <algorithm>
@@ -38,25 +39,6 @@ struct CpHalves {
   Padded<Scalar> right;
   std::size_t modes = 1;
 };
-
-template <Real Scalar>
-std::vector<std::size_t> rows_of_each(const std::vector<Matrix<Scalar>>& factors) {
-  if (factors.size() < 2) fail("the model is empty; expected a fitted one");
-  return {std::from_range, factors | std::views::transform(&Matrix<Scalar>::rows)};
-}
-
-template <Real Scalar>
-void write_factors(ByteWriter& out, const std::vector<Matrix<Scalar>>& factors) {
-  out.put(static_cast<std::uint8_t>(factors.size()));
-  for (const Matrix<Scalar>& factor : factors) write_matrix(out, factor);
-}
-
-template <Real Scalar>
-std::vector<Matrix<Scalar>> read_factors(ByteReader& in) {
-  std::vector<Matrix<Scalar>> factors(in.get_within<std::uint8_t>("order", 2, highest_order));
-  for (Matrix<Scalar>& factor : factors) factor = read_matrix<Scalar>(in);
-  return factors;
-}
 
 }  // namespace detail
 

@@ -140,7 +140,8 @@ Padded<Scalar> find_topics(NmfProblem<Scalar>& problem, const TopicOptions& opti
     start = nmf_start(problem, {.rank = options.topics,
                                 .start = options.start == TopicStart::random ? NmfStart::random
                                                                              : NmfStart::nndsvd,
-                                .seed = options.seed});
+                                .seed = options.seed,
+                                .threads = options.threads});
   }
   Padded<Scalar> parts = problem.fit(std::move(start), {.non_negative = true}, monitor);
   model.convergence = monitor.convergence();

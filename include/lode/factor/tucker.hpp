@@ -7,8 +7,11 @@
 
 #include <lode/core/config.hpp>
 #include <lode/core/convergence.hpp>
-#include <lode/factor/cp_model.hpp>
+#include <lode/core/save.hpp>
+#include <lode/core/serial_values.hpp>
 #include <lode/factor/detail/alternation.hpp>
+#include <lode/factor/detail/components.hpp>
+#include <lode/factor/detail/mode_factors.hpp>
 #include <lode/factor/tensor_algebra.hpp>
 
 #include <algorithm>

@@ -132,7 +132,8 @@ inline PropagatedLabels propagate_labels(const Graph& graph, const Integers& nod
     const Solution solution = solver.solve(known, {}, options);
     result.probabilities.col(j) = as_vector(std::span(solution.values)).cwiseMax(0).cwiseMin(1);
     const bool cancelled = solution.convergence.reason == StopReason::cancelled;
-    if (cancelled || solution.convergence.iterations > result.convergence.iterations) {
+    const auto trouble = [](const Convergence& c) { return std::pair(!c.converged, c.iterations); };
+    if (cancelled || trouble(solution.convergence) > trouble(result.convergence)) {
       result.convergence = solution.convergence;
     }
     if (cancelled) break;

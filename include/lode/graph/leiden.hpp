@@ -191,10 +191,15 @@ inline LeidenCommunities leiden(const Graph& graph, const LeidenOptions& options
   return with_weights(links.rows(), [&](auto weights) {
     Leiden search(links, weights, objective, options);
     LeidenCommunities best = search.run(0);
-    for (int restart = 1; std::cmp_less(restart, restarts); ++restart) {
-      LeidenCommunities found = search.run(restart);
-      if (options.restarts == 0 && std::abs(found.modularity - best.modularity) <= 1e-12) break;
-      if (found.modularity > best.modularity + 1e-12) best = std::move(found);
+    const auto cancelled = [](const LeidenCommunities& run) {
+      return run.convergence.reason == StopReason::cancelled;
+    };
+    for (int restart = 1; std::cmp_less(restart, restarts) && !cancelled(best); ++restart) {
+      const LeidenCommunities found = search.run(restart);
+      const double gain = found.modularity - best.modularity;
+      if (gain > 1e-12) best = found;
+      if (cancelled(found)) best.convergence.reason = StopReason::cancelled;
+      if (options.restarts == 0 && std::abs(gain) <= 1e-12) break;
     }
     return best;
   });

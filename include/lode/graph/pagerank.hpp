@@ -288,6 +288,7 @@ inline std::vector<PageRank> pagerank_at_dampings(const Graph& graph, const Numb
   SurferStep step(graph, options.personalization, options.threads);
   double highest = 0;
   for (const double damping : dampings) highest = std::max(highest, checked_damping(damping));
+  require_memory("the scores", 8 * static_cast<double>(dampings.size() * nodes));
   std::vector<double> walk(nodes);
   for (std::size_t node = 0; node < nodes; ++node) walk[node] = step.restart[node];
   std::vector<PageRank> results(dampings.size(), {walk});
@@ -310,6 +311,7 @@ inline std::vector<PageRank> pagerank_at_dampings(const Graph& graph, const Numb
       }
       results[i].convergence = monitor.convergence();
       results[i].convergence.residual = bound(dampings[i]);
+      results[i].convergence.converged = monitor.tolerates(bound(dampings[i]));
     }
   }
   return results;

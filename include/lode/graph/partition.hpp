@@ -18,7 +18,8 @@ struct Partition {
   [[nodiscard]] std::size_t count() const { return sizes.size(); }
 
   /// The nodes of one group, in order.
-  [[nodiscard]] std::vector<Node> members(int group) const {
+  [[nodiscard]] std::vector<Node> members(Integer group) const {
+    detail::checked("group", group, 0, std::ssize(sizes) - 1);
     std::vector<Node> nodes;
     for (Node node = 0; node < labels.size(); ++node) {
       if (labels[node] == group) nodes.push_back(node);

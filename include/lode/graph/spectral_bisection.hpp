@@ -23,8 +23,8 @@ namespace lode::inline LODE_ISA {
 struct BisectionOptions {
   double resolution = 1;
   NullModel null_model = NullModel::configuration;
-  Integer leaves =
-      0;  ///< Cutting goes on, at a loss, until there are this many for `cut` to reach.
+  /// Cutting goes on, at a loss, until there are this many for `cut` to reach.
+  Integer leaves = 0;
   Seed seed = 0;
   Integer threads = 0;
 };

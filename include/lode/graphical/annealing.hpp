@@ -24,8 +24,8 @@ namespace lode::inline LODE_ISA {
 struct AnnealingOptions {
   Integer sweeps = 1000;
   Integer restarts = 8;  ///< Independent runs, in parallel; the lowest energy wins.
-  std::optional<double> hot =
-      {};  ///< The first temperature and the last. By default, from the couplings.
+  /// The first temperature and the last. By default, from the couplings.
+  std::optional<double> hot = {};
   std::optional<double> cold = {};
   Seed seed = 0;
   Integer threads = 0;

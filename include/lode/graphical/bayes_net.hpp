@@ -34,6 +34,26 @@ struct Cases {
 
 namespace detail {
 
+inline void check_cases(const Cases& cases) {
+  if (cases.states.size() == 0 || std::cmp_not_equal(cases.states.cols(), cases.variables.size())) {
+    fail("the cases are ", cases.states.rows(), " x ", cases.states.cols(),
+         "; expected at least one row, and a column for each of the ", cases.variables.size(),
+         " variables");
+  }
+  const int* state = cases.states.data();
+  for (Eigen::Index i = 0; i < cases.states.rows(); ++i) {
+    for (Node v = 0; v < cases.variables.size(); ++v, ++state) {
+      if (*state >= -1 && std::cmp_less(*state, cases.variables.sizes()[v])) continue;
+      checked(concat("in case ", i, ", the state of ", excerpt(cases.variables.name(v))), *state,
+              -1, Integer(cases.variables.sizes()[v] - 1));
+    }
+  }
+}
+
+}  // namespace detail
+
+namespace detail {
+
 /// As in: the row for ("yes", "no") of "wet".
 inline std::string describe_row(const Variables& variables, std::span<const Node> family,
                                 std::size_t row) {

@@ -21,7 +21,7 @@ struct Frozen {
   bool start = false;
   bool transitions = false;
   bool emissions = false;
-  bool means = false;  ///< Of Gaussian emissions.
+  bool means = false;  ///< Of Gaussian emissions, or Poisson rates.
   bool covariances = false;
 };
 

@@ -62,7 +62,6 @@ class GaussianEmission {
 
   [[nodiscard]] std::size_t states() const { return mixture_.components() / each_; }
   [[nodiscard]] std::size_t dimensions() const { return mixture_.dimensions(); }
-  [[nodiscard]] std::size_t components_each() const { return each_; }
   [[nodiscard]] std::size_t parameter_count() const {
     return mixture_.parameter_count() + 1 - states();
   }

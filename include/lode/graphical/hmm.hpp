@@ -253,9 +253,7 @@ class Hmm {
   template <Emission>
   friend class HmmFilter;
 
-  void require_fitted() const {
-    if (states() == 0) detail::fail("the model is empty; expected a fitted one");
-  }
+  void require_fitted() const { detail::require_fitted(states() > 0); }
 
   template <class Given>
   [[nodiscard]] detail::Observations<Value> checked(const Given& given) const {

@@ -1,8 +1,8 @@
 // A Markov random field on a graph, given by its energy. At temperature T a labelling x has a
 // probability in proportion to exp(-energy / T), where
 //
-//   energy = offset + sum over nodes of cost(v, x_v) + sum over edges of coupling distance(x_u,
-//   x_v).
+//   energy = offset + sum over nodes of cost(v, x_v)
+//                   + sum over edges of coupling distance(x_u, x_v).
 #pragma once
 
 #include <lode/core/config.hpp>
@@ -61,6 +61,7 @@ class PairwiseField {
   [[nodiscard]] const Matrix<double>& costs() const { return costs_; }
   /// Empty if any two labels are 1 apart.
   [[nodiscard]] const Matrix<double>& distances() const { return distances_; }
+  /// For lode's own algorithms, of labels that are known to fit.
   [[nodiscard]] double distance(int a, int b) const {
     if (distances_.size() > 0) return distances_(a, b);
     return a == b ? 0 : 1;
@@ -80,7 +81,7 @@ class PairwiseField {
     return labelling(checked_labels(labels)).energy;
   }
 
-  /// Of labels that are known to fit.
+  /// For lode's own algorithms, of labels that are known to fit.
   [[nodiscard]] Labelling labelling(std::vector<int> labels) const {
     double total = offset_;
     for (Node v = 0; v < node_count(); ++v) {

@@ -28,10 +28,10 @@ namespace lode::inline LODE_ISA {
 enum class Noise : std::uint8_t { gaussian, impulse };
 
 struct RestoreOptions {
-  std::optional<Noise> noise =
-      {};  ///< By default impulses if there are only two greys, and else Gaussian.
-  std::optional<double> smoothness =
-      {};               ///< The weight of the neighbours' cost. By default, from the noise.
+  /// By default impulses if there are only two greys, and else Gaussian.
+  std::optional<Noise> noise = {};
+  /// The weight of the neighbours' cost. By default, from the noise.
+  std::optional<double> smoothness = {};
   Numbers levels = {};  ///< If any, the only greys allowed.
   Integer threads = 0;
 };
@@ -178,8 +178,8 @@ class Restoration {
 
 }  // namespace detail
 
-/// NaN marks an unknown pixel, which is filled in. An image of integers stays one; any other is
-/// resolved to 4,096 greys.
+/// NaN marks an unknown pixel, which is filled in. An image of integers that span less than 65,536
+/// stays one; any other is resolved to 4,096 greys.
 inline RestoredImage restore_image(const NumberRows& image, const RestoreOptions& options = {}) {
   detail::require_values("levels", options.levels, options.levels.size());
   const detail::Restoration problem(image, options.noise, options.threads);

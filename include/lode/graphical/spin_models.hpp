@@ -72,6 +72,8 @@ inline PairwiseField potts_model(const Graph& graph, const PottsOptions& options
 /// The mean spin, of labels that are 0 or 1.
 inline double magnetization(std::span<const int> labels) {
   if (labels.empty()) detail::fail("there are no spins; expected at least one");
+  const auto [lowest, highest] = std::ranges::minmax(labels);
+  detail::checked("a label", lowest < 0 ? lowest : highest, 0, 1);
   return 2 * static_cast<double>(std::ranges::count(labels, 1)) /
              static_cast<double>(labels.size()) -
          1;

@@ -24,7 +24,9 @@ namespace lode::inline LODE_ISA {
 
 /// A variable or a state: its name, or its place from 0.
 struct NameOrNumber {
+  /// Not a `bool`, since "yes" is often state 0.
   template <std::integral T>
+    requires(!std::same_as<T, bool>)
   NameOrNumber(T place) : number(Integer(place)) {}
   template <std::convertible_to<std::string_view> Text>
   NameOrNumber(const Text& text) : name(std::string_view(text)) {}

@@ -30,6 +30,7 @@ inline Barcode<Interval> read_barcode(std::istream& in, const TableOptions& opti
   std::size_t dimensions = 0;
   while (dimensions < width && !folded_words(reader.columns()[dimensions].name).contains("dim"))
     ++dimensions;
+  if (dimensions == width) dimensions = named({"degree", "order", "homology", "h"});
   if (width == 3 && dimensions == width && reader.has_header()) {
     fail("none of the three columns has dim in its name; expected dimension, birth and death");
   }
@@ -64,8 +65,10 @@ inline Barcode<Interval> read_barcode(std::istream& in, const TableOptions& opti
     barcode.dimensions.resize(std::max(barcode.dimensions.size(), dimension + 1));
     barcode.dimensions[dimension].push_back({number(births), number(deaths)});
   }
-  for (std::vector<Interval>& bars : barcode.dimensions)
+  for (std::vector<Interval>& bars : barcode.dimensions) {
+    std::erase_if(bars, [](const Interval& bar) { return bar.birth == bar.death; });
     std::ranges::stable_sort(bars, {}, longest_first);
+  }
   return barcode;
 }
 

@@ -4,6 +4,7 @@
 
 #include <lode/core/config.hpp>
 #include <lode/core/file.hpp>
+#include <lode/core/folded_text.hpp>
 #include <lode/core/name_table.hpp>
 #include <lode/graph/comparison.hpp>
 #include <lode/io/detail/alike_names.hpp>
@@ -48,9 +49,11 @@ inline bool names_time(std::string_view heading) {
 
 /// Whether the headings of two sides and then two scores give the scores in the opposite order.
 inline bool scores_are_crossed(const TableReader& table, std::span<const std::size_t> columns) {
-  return std::ranges::any_of(std::array{"home", "win", "1"}, [&](std::string_view mark) {
+  return std::ranges::any_of(std::array{"home", "win", "1", "a"}, [&](std::string_view mark) {
     const auto has = [&](std::size_t i) {
       const std::string& name = table.columns()[columns[i]].name;
+      if (mark == "a")
+        return name.ends_with('A') || concat(' ', folded_words(name), ' ').contains(" a ");
       return heading_has(name, {mark}) || name.contains(mark);
     };
     return has(0) != has(1) && has(2) != has(3) && has(0) != has(2);

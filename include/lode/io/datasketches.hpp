@@ -82,9 +82,12 @@ inline DataSketchesImage read_datasketches(std::istream& in) {
   return detail::read_image(detail::read_rest(in), false);
 }
 
+/// One of the types that an image can hold.
+template <class T>
+concept ImageSketch = std::constructible_from<DataSketchesImage, std::in_place_type_t<T>>;
+
 /// A KLL image of floats may also be read as doubles, and an empty one as either.
-template <class Sketch>
-  requires std::constructible_from<DataSketchesImage, std::in_place_type_t<Sketch>>
+template <ImageSketch Sketch>
 Sketch read_datasketches(std::istream& in) {
   DataSketchesImage image =
       detail::read_image(detail::read_rest(in), std::same_as<Sketch, QuantileSketch<double>>);
@@ -102,7 +105,7 @@ inline DataSketchesImage read_datasketches(const std::filesystem::path& path) {
   return detail::read_file(path, [](std::istream& in) { return read_datasketches(in); });
 }
 
-template <class Sketch>
+template <ImageSketch Sketch>
 Sketch read_datasketches(const std::filesystem::path& path) {
   return detail::read_file(path, [](std::istream& in) { return read_datasketches<Sketch>(in); });
 }
@@ -120,7 +123,7 @@ void write_datasketches(const QuantileSketch<T>& sketch, std::ostream& out) {
 }
 
 /// Replaces the file whole, or leaves it as it was.
-template <class Sketch>
+template <ImageSketch Sketch>
 void write_datasketches(const Sketch& sketch, const std::filesystem::path& path) {
   write_file(path, [&](std::ostream& out) { write_datasketches(sketch, out); });
 }

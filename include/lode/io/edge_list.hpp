@@ -45,6 +45,7 @@ class EdgeListReader {
         ++repeated_headers;
         continue;
       }
+      check_type();
       const Node from = numbering_.key_of(name_in(table_, columns_[0]));
       edges_.edges.emplace_back(from, numbering_.key_of(name_in(table_, columns_[1])));
       if (columns_.size() == 3) edges_.weights.push_back(weight());
@@ -113,7 +114,16 @@ class EdgeListReader {
     if (options_.ignore_weights) columns_.resize(2);
     for (const std::size_t j :
          columns_called(table_, [](auto& name) { return is_one_of(name, {"type"}); })) {
-      if (is_one_of(table_.cells()[j], {"undirected"})) suggest_undirected();
+      const bool undirected = is_one_of(table_.cells()[j], {"undirected"});
+      if (options_.orientation == Orientation::detect) first_types_.emplace_back(j, undirected);
+      if (undirected) suggest_undirected();
+    }
+  }
+
+  void check_type() const {
+    for (const auto& [column, undirected] : first_types_) {
+      if (!is_one_of(table_.cells()[column], {undirected ? "directed" : "undirected"})) continue;
+      fail("line ", table_.line(), " mixes directed and undirected edges; choose the orientation");
     }
   }
 
@@ -214,6 +224,8 @@ class EdgeListReader {
   TableReader table_;
   GraphFile file_;
   std::vector<std::size_t> columns_;
+  /// Gephi's column "Type", and whether it calls the first edge undirected.
+  std::vector<std::pair<std::size_t, bool>> first_types_;
   NodeNumbering numbering_;
   EdgeBuffer edges_;
   std::size_t declared_nodes_ = 0;
@@ -251,6 +263,10 @@ inline void write_edge_list(const Graph& graph, std::ostream& out,
   using namespace detail;
   if (!names.empty() && names.size() != graph.node_count()) {
     fail("names has ", names.size(), " entries; expected ", graph.node_count());
+  }
+  for (NameTable seen; const std::string& name : names) {
+    if (seen.find(name)) fail("two nodes are called ", excerpt(name), "; expected distinct names");
+    seen.number_of(name);
   }
   std::vector<std::string> cells(names.size());
   std::ranges::transform(names, cells.begin(), edge_list_cell);

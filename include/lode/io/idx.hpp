@@ -47,7 +47,7 @@ Matrix<Scalar> read_idx_values(std::istream& in, std::size_t rows, std::size_t c
   prefer_huge_pages(to, rows * columns * sizeof(Scalar));
   const char* const from = bytes.data();
   for (std::size_t i = 0; i < rows * columns; ++i) {
-    to[i] = static_cast<Scalar>(from_big_endian<Stored>(from + i * sizeof(Stored)));
+    to[i] = narrowed<Scalar>(from_big_endian<Stored>(from + i * sizeof(Stored)));
   }
   return values;
 }

@@ -4,7 +4,8 @@
 
 #include <lode/core/config.hpp>
 #include <lode/core/file.hpp>
-#include <lode/io/libsvm.hpp>
+#include <lode/io/detail/sparse_entries.hpp>
+#include <lode/linalg/samples.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -27,7 +28,7 @@ inline SparseRows<float> read_ldac(std::istream& in, const LdacOptions& options 
   std::vector<std::pair<int, float>> entries;
   for (WordReader words(in); words.next_content('#'); rows.end_row()) {
     const std::int64_t claimed = words.integer("the number of distinct words", 0, largest_count);
-    read_libsvm_entries(words, 0, entries);
+    read_sparse_entries(words, 0, entries);
     if (claimed != std::ssize(entries)) {
       words.refuse("there are ", entries.size(), " words; expected ", claimed,
                    ", as the line begins");

@@ -3,7 +3,7 @@
 
 #include <lode/core/config.hpp>
 #include <lode/core/file.hpp>
-#include <lode/io/detail/word_reader.hpp>
+#include <lode/io/detail/sparse_entries.hpp>
 #include <lode/linalg/samples.hpp>
 
 #include <algorithm>
@@ -30,42 +30,6 @@ struct LibsvmFile {
   std::size_t entries_beyond = 0;  ///< Those past the given `columns`, which are left out.
 };
 
-namespace detail {
-
-template <Real Scalar>
-void read_libsvm_entries(WordReader& words, int lowest,
-                         std::vector<std::pair<int, Scalar>>& entries) {
-  entries.clear();
-  while (!words.rest().empty() && words.rest()[0] != '#') {
-    const std::string_view word = words.word();
-    if (word.starts_with("qid:")) continue;
-    const auto colon = static_cast<std::size_t>(std::ranges::find(word, ':') - word.begin());
-    std::uint64_t index = 0;
-    if (colon == word.size() || !parse_digits(word.substr(0, colon), index)) {
-      words.refuse(excerpt(word), " is not index:value");
-    }
-    if (std::cmp_less(index, lowest) || index > 1U << 28U) {
-      words.refuse("an index is ", index, "; expected one from ", lowest, " to 2^28");
-    }
-    const double value = words.real("a value", word.substr(colon + 1));
-    if (std::abs(value) > std::numeric_limits<Scalar>::max()) {
-      words.refuse(value, " is too large for float");
-    }
-    entries.emplace_back(static_cast<int>(index), static_cast<Scalar>(value));
-  }
-  const auto out_of_order = [&] {
-    return std::ranges::adjacent_find(entries, std::greater_equal{},
-                                      &std::pair<int, Scalar>::first);
-  };
-  if (out_of_order() == entries.end()) return;
-  std::ranges::sort(entries);
-  if (out_of_order() != entries.end()) {
-    words.refuse("the index ", out_of_order()->first, " is given twice");
-  }
-}
-
-}  // namespace detail
-
 template <Real Scalar = double>
 LibsvmFile<Scalar> read_libsvm(std::istream& in, const LibsvmOptions& options = {}) {
   using namespace detail;
@@ -82,7 +46,7 @@ LibsvmFile<Scalar> read_libsvm(std::istream& in, const LibsvmOptions& options = 
       words.refuse("some lines have a target and some have none");
     }
     if (labelled) file.targets.push_back(words.real("the target"));
-    read_libsvm_entries(words, lowest, entries);
+    read_sparse_entries(words, lowest, entries);
     for (const auto& [index, value] : entries) rows.add(static_cast<std::size_t>(index), value);
   }
   if (rows.starts.size() == 1) fail("the file has no rows");

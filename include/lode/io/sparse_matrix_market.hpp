@@ -25,7 +25,7 @@ SparseRows<Scalar> read_sparse_matrix(std::istream& in) {
   }
   std::vector<Eigen::Triplet<Scalar>> entries;
   file.for_each([&](std::int64_t row, std::int64_t column, double value) {
-    if (std::abs(value) > std::numeric_limits<Scalar>::max()) {
+    if (detail::overflows<Scalar>(value)) {
       file.words.refuse(value, " is too large for float");
     }
     entries.emplace_back(static_cast<int>(row), static_cast<int>(column),

@@ -168,7 +168,7 @@ class TableRows {
     bool whole = true;
     for (const std::size_t column : chosen_) {
       const std::optional<double> value = reader_.number(column);
-      if (value && std::abs(*value) <= std::numeric_limits<Scalar>::max()) [[likely]] {
+      if (value && !detail::overflows<Scalar>(*value)) [[likely]] {
         *to++ = static_cast<Scalar>(*value);
       } else {
         note_missing(column, value.has_value());

@@ -42,6 +42,7 @@ struct TableStart {
   TextWindow window;
   std::size_t line = 1;
   Comments comments = Comments::none;
+  bool has_names = false;  ///< A name may be "sum", so a row of totals must have an empty cell too.
 };
 
 }  // namespace detail
@@ -61,6 +62,7 @@ class TableReader {
         splitter_(detail::no_separator),
         separator_(options.separator),
         comments_(start.comments),
+        has_names_(start.has_names),
         next_line_(start.line) {
     if (options.decimal_mark != 0 && options.decimal_mark != '.' && options.decimal_mark != ',') {
       detail::fail("decimal_mark is '", options.decimal_mark, "'; expected '.' or ','");
@@ -112,6 +114,8 @@ class TableReader {
 
   /// A cell of the row as a finite number, or nothing if it is missing. Other text is an Error.
   [[gnu::always_inline]] std::optional<double> number(std::size_t column) {
+    if (column >= decimal_marks_.size()) [[unlikely]]
+      fail_on_column(column);
     const std::string_view cell = splitter_.cells()[column];
     double value = 0;
     if (detail::parse_cell(cell, decimal_marks_[column], value)) [[likely]] {
@@ -160,6 +164,7 @@ class TableReader {
 
   /// A column as messages name it.
   [[nodiscard]] std::string describe_column(std::size_t column) const {
+    if (column >= columns_.size()) fail_on_column(column);
     const std::string& name = columns_[column].name;
     return detail::concat("column ", column + 1, name.empty() ? "" : " ",
                           name.empty() ? "" : detail::excerpt(name));
@@ -239,9 +244,10 @@ class TableReader {
       }
       return false;
     }
-    const std::string_view label =
-        *std::ranges::find_if(all, [](auto cell) { return !detail::trimmed(cell).empty(); });
-    if (drop_totals_ && window_.complete() &&
+    const auto is_filled = [](std::string_view cell) { return !detail::trimmed(cell).empty(); };
+    const std::string_view label = *std::ranges::find_if(all, is_filled);
+    const bool is_whole = std::ranges::count_if(all, is_filled) >= std::ssize(columns_);
+    if (drop_totals_ && window_.complete() && !(has_names_ && is_whole) &&
         detail::is_one_of(label, {"total", "totals", "total:", "sum", "grand total"}) &&
         window_.text().find_first_not_of(std::string{' ', '\t', '\r', '\n', separator_}) ==
             std::string_view::npos) {
@@ -280,6 +286,10 @@ class TableReader {
     return readings.with_point ? readings.with_point : readings.with_comma;
   }
 
+  [[noreturn]] void fail_on_column(std::size_t column) const {
+    detail::fail("column is ", column, "; expected an index below ", columns_.size());
+  }
+
   [[noreturn]] void fail_on_column(std::string_view name) const {
     if (columns_.empty()) detail::fail("the table is empty");
     std::string choices = detail::concat("a number from 1 to ", columns_.size());
@@ -294,6 +304,7 @@ class TableReader {
   detail::RecordSplitter splitter_;
   char separator_;
   detail::Comments comments_;
+  bool has_names_;
   std::string decimal_marks_;  ///< One for each column; 0 until a number proves it.
   std::vector<TableColumn> columns_;
   std::vector<std::string> notes_;

@@ -18,7 +18,7 @@ struct CrossValidation {
 };
 
 /// `fit(data, targets)` returns a model, and `score(model, data, targets)` a number.
-template <class Data, LabelVector Targets, class Fit, class Score>
+template <Splittable Data, LabelVector Targets, class Fit, class Score>
 CrossValidation cross_validate(const Data& data, const Targets& targets, const Fit& fit,
                                const std::vector<Split>& folds, const Score& score) {
   const auto all = detail::label_list(targets);
@@ -47,7 +47,7 @@ CrossValidation cross_validate(const Data& data, const Targets& targets, const F
 
 /// A regressor, whose `predict` gives an Eigen vector, is scored by R^2 on random folds. Any other
 /// model is scored by accuracy on stratified ones.
-template <class Data, LabelVector Targets, class Fit>
+template <Splittable Data, LabelVector Targets, class Fit>
 CrossValidation cross_validate(const Data& data, const Targets& targets, const Fit& fit,
                                const FoldOptions& options = {}) {
   using Rows = std::conditional_t<DenseMatrix<Data>, Matrix<detail::ScalarOf<Data>>,

@@ -8,7 +8,7 @@
 #include <lode/core/config.hpp>
 #include <lode/core/random.hpp>
 #include <lode/learn/kernel_model.hpp>
-#include <lode/learn/kernel_ridge.hpp>
+#include <lode/linalg/detail/kernel_triangle.hpp>
 
 #include <cmath>
 #include <cstddef>

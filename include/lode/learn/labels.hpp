@@ -15,6 +15,7 @@
 #include <numeric>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace lode::inline LODE_ISA {
@@ -119,7 +120,7 @@ template <ClassLabel Label, LabelVector Labels, class Options>
 Targets class_targets(const Labels& labels, std::size_t rows, const Options& options,
                       std::vector<Label>& classes) {
   auto [found, codes] = number_labels(label_list(labels));
-  if (found.size() > 100 && 2 * found.size() > rows) {
+  if (classes.empty() && found.size() > 100 && 2 * found.size() > rows) {
     fail("there are ", found.size(), " classes among ", rows,
          " rows; expected fewer, or else a regression");
   }
@@ -127,6 +128,9 @@ Targets class_targets(const Labels& labels, std::size_t rows, const Options& opt
                   .weights = row_weights(codes.size(), rows, options.weights)};
   targets.codes = std::move(codes);
   std::vector<std::uint32_t> numbers(found.size());
+  const auto label = [&](std::size_t i) {
+    return exactly<Label>("a label", std::as_const(found)[i]);
+  };
   const auto renumber = [&] {
     for (std::uint32_t& code : targets.codes) code = numbers[code];
   };
@@ -135,16 +139,15 @@ Targets class_targets(const Labels& labels, std::size_t rows, const Options& opt
     for (std::size_t i = 0; i < found.size(); ++i) {
       if (totals[i] == 0) continue;
       numbers[i] = static_cast<std::uint32_t>(classes.size());
-      classes.push_back(static_cast<Label>(found[i]));
+      classes.push_back(label(i));
     }
     renumber();
   } else {
     for (std::size_t i = 0; i < found.size(); ++i) {
-      numbers[i] = static_cast<std::uint32_t>(
-          std::ranges::find(classes, static_cast<Label>(found[i])) - classes.begin());
+      numbers[i] =
+          static_cast<std::uint32_t>(std::ranges::find(classes, label(i)) - classes.begin());
       if (numbers[i] == classes.size()) {
-        fail("the label ", label_text(static_cast<Label>(found[i])),
-             " is not one of the model's classes");
+        fail("the label ", label_text(label(i)), " is not one of the model's classes");
       }
     }
     renumber();

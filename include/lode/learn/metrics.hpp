@@ -40,8 +40,8 @@ struct ConfusionMatrix {
   }
 
   std::vector<Label> classes = {};
-  Matrix<std::int64_t> counts =
-      {};  ///< A row for each true class, and a column for each predicted.
+  /// A row for each true class, and a column for each predicted.
+  Matrix<std::int64_t> counts = {};
 
  private:
   static double ratio(std::int64_t part, std::int64_t whole) {
@@ -65,7 +65,7 @@ ConfusionMatrix<LabelOf<Truth>> confusion_matrix(const Truth& truth, const Predi
   auto both = label_list(truth);
   const std::size_t rows = both.size();
   for (const auto& label : label_list(predicted)) {
-    both.push_back(static_cast<LabelOf<Truth>>(label));
+    both.push_back(exactly<LabelOf<Truth>, LabelOf<Predicted>>("a predicted label", label));
   }
   require_paired(rows, both.size() - rows);
   const auto [classes, codes] = number_labels(both);
@@ -83,7 +83,10 @@ double accuracy(const Truth& truth, const Predicted& predicted) {
   detail::require_paired(wanted.size(), given.size());
   double right = 0;
   for (std::size_t i = 0; i < wanted.size(); ++i) {
-    right += wanted[i] == static_cast<LabelOf<Truth>>(given[i]) ? 1 : 0;
+    right += wanted[i] == detail::exactly<LabelOf<Truth>, LabelOf<Predicted>>("a predicted label",
+                                                                              given[i])
+                 ? 1
+                 : 0;
   }
   return right / static_cast<double>(wanted.size());
 }

@@ -24,15 +24,13 @@ inline void check_mlp_options(const MlpOptions& options) {
   checked("patience", options.patience, 1);
   checked_non_negative("learning_rate", options.learning_rate);
   checked_non_negative("weight_decay", options.weight_decay);
-  if (checked_probability("momentum", options.momentum) > 0) {
-    checked_fraction("momentum", options.momentum);
-  }
-  if (checked_probability("dropout", options.dropout) > 0) {
-    checked_fraction("dropout", options.dropout);
-  }
-  if (checked_probability("validation_share", options.validation_share) > 0) {
-    checked_fraction("validation_share", options.validation_share);
-  }
+  const auto check_share = [](std::string_view name, double value) {
+    if (is_finite(value) && value >= 0 && value < 1) return;
+    fail(name, " is ", value, "; expected a number from 0 to below 1");
+  };
+  check_share("momentum", options.momentum);
+  check_share("dropout", options.dropout);
+  check_share("validation_share", options.validation_share);
 }
 
 /// Weights start uniform, on the scale of Glorot and Bengio (2010).

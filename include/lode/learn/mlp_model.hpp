@@ -62,8 +62,7 @@ struct MlpMachine : FitReport {
   [[nodiscard]] auto layer(Integer index) { return state.layers[place(index)].matrix(); }
   [[nodiscard]] auto layer(Integer index) const { return state.layers[place(index)].matrix(); }
 
-  template <class Data = std::initializer_list<double>>
-    requires DenseMatrix<Data> || NumberVector<Data>
+  template <DenseRows Data = std::initializer_list<double>>
   [[nodiscard]] Matrix<double> scores(const Data& data, const PredictOptions& options = {}) const {
     using namespace detail;
     const auto samples = query_samples<ScalarOf<Data>>(
@@ -92,7 +91,7 @@ struct MlpMachine : FitReport {
   }
 
   /// Of a classifier: a column for each class.
-  template <class Data = std::initializer_list<double>>
+  template <DenseRows Data = std::initializer_list<double>>
   [[nodiscard]] Matrix<double> probabilities(const Data& data,
                                              const PredictOptions& options = {}) const {
     return detail::softmax(scores(data, options));

@@ -102,6 +102,9 @@ struct Classifier : Scorer {
 
 template <Machine Scorer>
 struct Regressor : Scorer {
+  [[nodiscard]] bool has_probabilities() const { return false; }
+  void probabilities() const = delete;
+
   /// A number for one sample, or an `Eigen::VectorXd` for many.
   template <class Data = std::initializer_list<double>>
   [[nodiscard]] auto predict(const Data& data, const PredictOptions& options = {}) const {

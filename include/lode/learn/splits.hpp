@@ -87,7 +87,7 @@ inline Split random_split(Integer rows, const SplitOptions& options = {}) {
 /// Each class keeps its share on both sides.
 template <LabelVector Labels>
 Split stratified_split(const Labels& labels, const SplitOptions& options = {}) {
-  return detail::split_codes(detail::number_labels(detail::label_list(labels)).codes, options);
+  return detail::split_codes(detail::label_codes(labels), options);
 }
 
 inline std::vector<Split> random_folds(Integer rows, const FoldOptions& options = {}) {
@@ -96,12 +96,16 @@ inline std::vector<Split> random_folds(Integer rows, const FoldOptions& options 
 
 template <LabelVector Labels>
 std::vector<Split> stratified_folds(const Labels& labels, const FoldOptions& options = {}) {
-  return detail::fold_codes(detail::number_labels(detail::label_list(labels)).codes, options);
+  return detail::fold_codes(detail::label_codes(labels), options);
 }
 
-/// A copy of some rows of a matrix, dense or sparse, or some members of a vector or range.
-template <class Data>
-  requires SampleMatrix<Data> || NumberVector<Data> || std::ranges::random_access_range<const Data>
+/// A matrix, dense or sparse, or a vector or range with a member for each sample.
+template <class T>
+concept Splittable =
+    SampleMatrix<T> || NumberVector<T> || std::ranges::random_access_range<const T>;
+
+/// A copy of some rows or members.
+template <Splittable Data>
 auto take_rows(const Data& data, std::span<const std::uint32_t> rows) {
   using namespace detail;
   const auto check = [&](std::ptrdiff_t count) {

@@ -49,7 +49,7 @@ class KernelBasis {
   [[nodiscard]] detail::KernelSource<double> against_itself() const { return source(samples_); }
   template <class Data>
   [[nodiscard]] detail::KernelSource<double> against(const Data& data, Integer /*threads*/) const {
-    if (!kernel_) detail::fail("the model is empty; expected a fitted one");
+    detail::require_fitted(kernel_.has_value());
     const List others = list<is_one<Data>>(data);
     if constexpr (of_rows) {
       if (size() > 0 && !others->empty() && others->front().size() != samples_->front().size()) {
@@ -202,8 +202,7 @@ class KernelBasis<T, PrecomputedKernel> {
         size(), /*costly=*/false,
         [gram = gram_](std::size_t i, std::size_t j) { return gram[i][j]; });
   }
-  template <class Data>
-    requires DenseMatrix<Data> || NumberVector<Data>
+  template <DenseRows Data>
   [[nodiscard]] detail::KernelSource<T> against(const Data& data, Integer threads) const {
     const detail::Samples<T> rows = detail::query_samples<T>(data, columns_, threads);
     return detail::pairwise_source<T>(

@@ -71,5 +71,10 @@ NumberedLabels<Label> number_labels(const std::vector<Label>& labels) {
   return numbered;
 }
 
+template <LabelVector Labels>
+std::vector<std::uint32_t> label_codes(const Labels& labels) {
+  return number_labels(label_list(labels)).codes;
+}
+
 }  // namespace detail
 }  // namespace lode::inline LODE_ISA

@@ -23,7 +23,7 @@ concept LinearOperator = requires(const T a, std::span<const double> x, std::spa
   a.apply(x, y);
 };
 
-template <class Apply>
+template <std::invocable<std::span<const double>, std::span<double>> Apply>
 class FunctionOperator {
  public:
   FunctionOperator(std::size_t size, Apply apply) : size_(size), apply_(std::move(apply)) {}

@@ -81,6 +81,7 @@ auto entries_of(Plain& matrix) {
 
 template <class Scalar>
 void write_matrix(ByteWriter& out, const Matrix<Scalar>& matrix) {
+  require_fitted(matrix.size() > 0);
   out.put(static_cast<std::uint32_t>(matrix.rows()));
   out.put(static_cast<std::uint32_t>(matrix.cols()));
   out.put_all(entries_of(matrix));

@@ -120,7 +120,7 @@ struct Samples : Rows<Scalar> {
     SparseBuilder<Scalar> copy;
     for (const std::size_t row : rows) {
       for_each_entry(row, [&](std::size_t j, Scalar value) {
-        if (value != 0) copy.add(j, value);
+        if (sparse() || value != 0) copy.add(j, value);
       });
       copy.end_row();
     }
@@ -233,7 +233,7 @@ void require_columns(const Samples<Scalar>& samples, std::size_t columns) {
 /// Data for a model of this many columns, in which a vector is one row. Values are not checked.
 template <Real Scalar, VectorData Data>
 Samples<Scalar> query_samples(const Data& data, std::size_t columns, Integer threads) {
-  if (columns == 0) fail("the model is empty; expected a fitted one");
+  require_fitted(columns > 0);
   Samples<Scalar> samples;
   if constexpr (NumberVector<Data>) {
     const auto row = std::make_shared<std::vector<Scalar>>(to_vector<Scalar>(data));

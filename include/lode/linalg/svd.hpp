@@ -10,6 +10,7 @@
 #include <lode/linalg/detail/tamed_data.hpp>
 #include <lode/linalg/linear_operator.hpp>
 #include <lode/linalg/samples.hpp>
+#include <lode/linalg/svd_options.hpp>
 
 #include <concepts>
 #include <cstddef>

@@ -87,6 +87,9 @@ class Communicator {
     } catch (const std::exception& error) {
       exchange(failure(error), {});
       throw;
+    } catch (...) {
+      exchange(failure(Error("an exception of an unknown type")), {});
+      throw;
     }
   }
 

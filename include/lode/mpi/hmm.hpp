@@ -10,12 +10,25 @@
 
 namespace lode::inline LODE_ISA::mpi {
 
+namespace detail {
+
+template <class T>
+concept HasPlainSums = PlainSums<decltype(std::declval<const T>().statistics())>;
+
+template <class T>
+concept PreparedByScales = requires(T emission) { emission.prepare(ColumnScales{}, false); };
+
+template <class T>
+concept PreparedByValues =
+    requires(T emission) { emission.prepare(std::span<const typename T::Value>()); };
+
+}  // namespace detail
+
 /// The built-in emissions serve. So does one of your own that has no `prepare`, and whose
 /// statistics pass each of their arrays of sums to `for_each_sum(visit)`.
 template <class T>
-concept SharedEmission = TrainableEmission<T> && detail::PlainSums<decltype(std::declval<const T>().statistics())> &&
-                         (requires(T emission) { emission.prepare(detail::ColumnScales{}, false); } ||
-                          !requires(T emission) { emission.prepare(std::span<const typename T::Value>()); });
+concept SharedEmission = TrainableEmission<T> && detail::HasPlainSums<T> &&
+                         (detail::PreparedByScales<T> || !detail::PreparedByValues<T>);
 
 /// Every rank gives the same start, and gets the same model. A rank may have no sequences.
 template <Sequences Given, SharedEmission Emitter>

@@ -35,8 +35,8 @@ struct CountSketchOptions {
 };
 
 struct LargeEntry {
-  std::int64_t index =
-      0;  ///< An integer index as it was given. Of any other key, its `lode::hash`.
+  /// An integer index as it was given. Of any other key, its `lode::hash`.
+  std::int64_t index = 0;
   Estimate value;
 };
 
@@ -165,8 +165,8 @@ class BasicCountSketch : public detail::TurnstileUpdates<BasicCountSketch<H>> {
   H hasher_;
   detail::SignedTable table_;
   detail::IndexDecoder decoder_;
-  double rounding_ =
-      0;  ///< An allowance for fractions, such as 0.1 + 0.2 - 0.3, that cancel inexactly.
+  /// An allowance for fractions, such as 0.1 + 0.2 - 0.3, that cancel inexactly.
+  double rounding_ = 0;
 };
 
 using CountSketch = BasicCountSketch<Xxh3>;

@@ -102,7 +102,13 @@ class FrequentItems {
         next += hashes.size();
       });
     } else {
-      for (auto&& key : keys) insert(static_cast<Key>(key));
+      for (auto&& key : keys) {
+        if constexpr (std::integral<Key> && Number<std::ranges::range_value_t<Keys>>) {
+          insert(detail::exactly<Key, std::ranges::range_value_t<Keys>>("a key", key));
+        } else {
+          insert(static_cast<Key>(key));
+        }
+      }
     }
   }
 
@@ -227,7 +233,7 @@ class FrequentItems {
     if constexpr (Number<Item>) {
       const auto saved = in.get<detail::SavedItem<Item>>();
       const auto item = static_cast<Item>(saved);
-      if (lode::hash(item) != lode::hash(saved)) {
+      if (lode::hash(detail::SavedItem<Item>{item}) != lode::hash(saved)) {
         detail::fail("the saved item ", saved, " does not fit the item type");
       }
       return item;

@@ -33,8 +33,8 @@ struct GenomeSketchOptions {
   Integer k = 21;          ///< From 1 to 32.
   Integer size = 1000;     ///< The hashes to keep.
   Integer min_copies = 1;  ///< 2 or more leaves out the errors of sequencing reads.
-  bool reads =
-      false;  ///< Reads overlap, so `length` is estimated. Implied by `min_copies` above 1.
+  /// Reads overlap, so `length` is estimated. Implied by `min_copies` above 1.
+  bool reads = false;
   Seed seed = 42;
 };
 

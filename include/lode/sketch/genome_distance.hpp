@@ -15,6 +15,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <iterator>
 #include <span>
 #include <vector>
@@ -22,12 +23,12 @@
 namespace lode::inline LODE_ISA {
 
 struct MashDistance : Estimate {
-  std::size_t shared =
-      0;  ///< Of the `sampled` smallest hashes of the union, those in both genomes.
+  /// Of the `sampled` smallest hashes of the union, those in both genomes.
+  std::size_t shared = 0;
   std::size_t sampled = 0;
   double p_value = 1;  ///< Of sharing so many by chance, for random genomes of these lengths.
-  bool resolved =
-      false;  ///< False if nothing is shared. The value is then 1, and only `lower` informs.
+  /// False if nothing is shared. The value is then 1, and only `lower` informs.
+  bool resolved = false;
   bool empty = false;  ///< Whether either sketch has no k-mer, so that nothing is known.
 };
 
@@ -182,16 +183,20 @@ std::vector<MashDistance> distances_to(const BasicGenomeSketch<H>& query,
                                        const Sketches& references,
                                        const PairwiseOptions& options = {}) {
   const detail::GenomeSample sample(query);
-  std::vector<const BasicGenomeSketch<H>*> all;
-  all.reserve(static_cast<std::size_t>(std::ranges::distance(references)));
-  for (const BasicGenomeSketch<H>& reference : references) all.push_back(&reference);
+  // A view may make each sketch as it is asked for, and then they must be kept.
+  using Sketch = BasicGenomeSketch<H>;
+  constexpr bool stored =
+      std::is_lvalue_reference_v<std::ranges::range_reference_t<const Sketches>>;
+  const std::vector<std::conditional_t<stored, std::reference_wrapper<const Sketch>, Sketch>> all(
+      std::from_range, references);
   std::vector<MashDistance> distances(all.size());
   const detail::Blocks blocks{all.size(), 16};
   detail::parallel_for(blocks.count(), detail::choose_threads(options.threads, blocks.count() / 2),
                        [&](std::size_t block, std::size_t) {
                          for (std::size_t i = blocks[block].first; i < blocks[block].end(); ++i) {
-                           query.require_comparable(*all[i]);
-                           distances[i] = detail::compare_genomes(detail::GenomeSample(*all[i]),
+                           const Sketch& reference = all[i];
+                           query.require_comparable(reference);
+                           distances[i] = detail::compare_genomes(detail::GenomeSample(reference),
                                                                   sample, options.confidence);
                          }
                        });

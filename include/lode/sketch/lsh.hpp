@@ -30,8 +30,8 @@ namespace lode::inline LODE_ISA {
 
 struct LshOptions {
   double threshold = 0.8;  ///< The Jaccard similarity that makes a match.
-  double miss_probability =
-      0.01;             ///< The most often that a pair at the threshold may share no band.
+  /// The most often that a pair at the threshold may share no band.
+  double miss_probability = 0.01;
   Integer slots = 128;  ///< As in the sketches.
   Seed seed = 0;        ///< As in the sketches.
 };
@@ -112,6 +112,7 @@ class BasicLshIndex {
                                     double confidence = default_confidence) const {
     const auto first = signature(detail::checked("id", a, 0, Integer(size()) - 1));
     const auto second = signature(detail::checked("id", b, 0, Integer(size()) - 1));
+    if (first[0] == 0 && second[0] == 0) return detail::estimate_share(0, 0, confidence);
     return first[0] == 0 || second[0] == 0
                ? Estimate{}
                : detail::estimate_share(equal_slots(first, second), slots_, confidence);

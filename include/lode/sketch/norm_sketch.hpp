@@ -87,6 +87,7 @@ class BasicNormSketch : public detail::TurnstileUpdates<BasicNormSketch<H>> {
   [[nodiscard]] double p() const { return law_.p(); }
   [[nodiscard]] std::size_t projections() const { return projections_.size(); }
   [[nodiscard]] std::uint64_t seed() const { return hasher_.seed(); }
+  /// Whether there has been no update. Changes that cancel leave rounding errors.
   [[nodiscard]] bool empty() const { return updates_ == 0; }
   [[nodiscard]] std::size_t memory_bytes() const { return sizeof *this + 16 * projections_.size(); }
 

@@ -264,9 +264,7 @@ class QuantileSketch {
   }
 
   [[nodiscard]] T quantile_in(const Cumulative& table, double share) const {
-    if (detail::checked_non_negative("share", share) > 1) {
-      detail::fail("share is ", share, "; expected a number from 0 to 1");
-    }
+    detail::checked_probability("share", share);
     const auto found = std::ranges::lower_bound(table, share, {}, &Cumulative::value_type::second);
     if (share == 1 || found == table.end()) return max();
     return share == 0 ? min() : found->first;

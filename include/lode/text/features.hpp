@@ -27,8 +27,8 @@ struct TextOptions {
   Integer ngrams = 1;         ///< Runs of up to this many words are terms.
   Integer min_documents = 1;  ///< Rarer terms are left out.
   Integer hashing_bits = 0;   ///< Above 0, terms share 2^bits columns and no vocabulary is kept.
-  std::function<bool(std::string_view)> leave_out =
-      {};  ///< Terms to ignore, such as `is_stop_word`.
+  /// Terms to ignore, such as `is_stop_word`.
+  std::function<bool(std::string_view)> leave_out = {};
 };
 
 class TextFeatures {
@@ -82,6 +82,7 @@ class TextFeatures {
   [[nodiscard]] SparseRows<float> transform(const Texts& documents,
                                             const PredictOptions& options = {}) const {
     using namespace detail;
+    require_fitted(columns() > 0);
     const Blocks blocks{std::ranges::size(documents), 256};
     std::vector<SparseBuilder<float>> parts(blocks.count());
     parallel_for(parts.size(), choose_threads(options.threads, parts.size()),

@@ -26,7 +26,12 @@ namespace detail {
 inline std::string without_wide_punctuation(std::string text) {
   for (std::size_t i = 0; i + 1 < text.size(); ++i) {
     const auto next = static_cast<unsigned char>(text[i + 1]);
-    if (text[i] == '\xC2' && next >= 0x80 && next < 0xC0) std::fill_n(&text[i], 2, ' ');
+    // The micro sign and the ordinals are letters among the signs; times and divide, the reverse.
+    const bool is_letter = next == 0xAA || next == 0xB5 || next == 0xBA;
+    if ((text[i] == '\xC2' && next >= 0x80 && next < 0xC0 && !is_letter) ||
+        (text[i] == '\xC3' && (next == 0x97 || next == 0xB7))) {
+      std::fill_n(&text[i], 2, ' ');
+    }
     if (text[i] == '\xE2' && next / 2 == 0x40 && i + 2 < text.size()) std::fill_n(&text[i], 3, ' ');
   }
   return text;

@@ -40,8 +40,8 @@ struct RipsOptions {
 
 struct RipsBarcode : Barcode<> {
   std::size_t edges = 0;
-  double radius =
-      0;  ///< The threshold or, if less, the radius past which nothing is left to happen.
+  /// The threshold or, if less, the radius past which nothing is left to happen.
+  double radius = 0;
   Landmarks landmarks = {};
   /// With landmarks and a true metric, the bottleneck distance to the whole cloud's bars is at most
   /// this.
@@ -219,6 +219,7 @@ RipsBarcode rips_persistence_from_distances(const Given& distances,
 
 /// From a range of `WeightedEdge`, or of tuples like it. A length of 0 is an edge like any other.
 template <EdgeRange Edges = std::initializer_list<WeightedEdge>>
+  requires requires(std::ranges::range_value_t<Edges> edge) { detail::to_edge(edge).weight; }
 RipsBarcode rips_persistence_from_edges(Integer points, Edges&& edges,
                                         const RipsOptions& options = {}) {
   using namespace detail;

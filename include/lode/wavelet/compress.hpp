@@ -33,8 +33,8 @@ struct CompressOptions {
 };
 
 struct CompressionError {
-  double relative_error =
-      0;  ///< The root mean square error, over the standard deviation of the data.
+  /// The root mean square error, over the standard deviation of the data.
+  double relative_error = 0;
   double rms_error = 0;
   double max_error = 0;
 };

@@ -1,6 +1,6 @@
 // The continuous wavelet transform, W(s, b) = sum of x[n] conj(psi((n - b) / s)) / sqrt(s), with x
-// taken as 0 past its ends. The wavelet is sampled afresh for each scale, and each costs O(n log
-// s).
+// taken as 0 past its ends. The wavelet is sampled afresh for each scale, and each costs
+// O(n log s).
 #pragma once
 
 #include <lode/core/arguments.hpp>

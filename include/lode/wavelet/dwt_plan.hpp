@@ -100,10 +100,10 @@ class DwtPlan {
     return scratch_[0] + scratch_[1] + threads_ * lines_;
   }
 
-  /// These allocate nothing. After an error, the output holds no result.
   template <Real Scalar>
   using Input = std::span<const std::type_identity_t<Scalar>>;
 
+  /// This and `inverse` allocate nothing. After an error, the output holds no result.
   template <std::ranges::contiguous_range Output, Real Scalar = std::ranges::range_value_t<Output>>
   void forward(Input<Scalar> samples, Output&& coefficients,
                std::span<std::type_identity_t<Scalar>> workspace) const {

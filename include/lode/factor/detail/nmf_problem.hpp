@@ -6,6 +6,7 @@
 #include <lode/factor/detail/components.hpp>
 #include <lode/factor/detail/divergence.hpp>
 #include <lode/factor/detail/nmf_start.hpp>
+#include <lode/factor/nmf_loss.hpp>
 
 #include <algorithm>
 #include <array>
@@ -15,11 +16,7 @@
 #include <utility>
 #include <vector>
 
-namespace lode::inline LODE_ISA {
-
-enum class NmfLoss : std::uint8_t { frobenius, kullback_leibler };
-
-namespace detail {
+namespace lode::inline LODE_ISA::detail {
 
 template <Real Scalar>
 class NmfProblem {
@@ -150,5 +147,4 @@ class NmfProblem {
   DataProducts<Scalar> products_;
 };
 
-}  // namespace detail
-}  // namespace lode::inline LODE_ISA
+}  // namespace lode::inline LODE_ISA::detail

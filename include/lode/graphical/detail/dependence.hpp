@@ -5,7 +5,7 @@
 
 #include <lode/core/config.hpp>
 #include <lode/core/parallel.hpp>
-#include <lode/graphical/bayes_net_fit.hpp>
+#include <lode/graphical/bayes_net.hpp>
 
 #include <algorithm>
 #include <cmath>

@@ -106,7 +106,7 @@ void read_npy_values(std::istream& in, const NpyHeader& header, std::span<Scalar
       read_into(chunk.data(), chunk.size());
       if (header.big_endian) std::ranges::for_each(chunk, std::ranges::reverse);
       std::ranges::transform(chunk, &values[first], [](auto bytes) {
-        return static_cast<Scalar>(std::bit_cast<Stored>(bytes));
+        return narrowed<Scalar>(std::bit_cast<Stored>(bytes));
       });
     }
   });

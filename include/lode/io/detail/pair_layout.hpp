@@ -74,7 +74,10 @@ class PairLayout {
   }
 
   /// May be called once.
-  TableReader open() { return {std::move(start_), options_}; }
+  TableReader open() {
+    start_.has_names = true;
+    return {std::move(start_), options_};
+  }
 
   /// Whether the rows are a square of numbers, with or without labels above and beside it.
   [[nodiscard]] bool resembles_matrix() const {

@@ -72,7 +72,7 @@ struct alignas(cache_line) ParsedPiece {
     for (const std::size_t column : format.numbers) {
       double value = 0;
       if (!parse_cell(cells[column], format.decimal_marks[column], value) ||
-          (sizeof(Scalar) < sizeof value && std::abs(value) > std::numeric_limits<Scalar>::max())) {
+          overflows<Scalar>(value)) {
         return false;
       }
       *to++ = static_cast<Scalar>(value);

@@ -7,6 +7,7 @@
 #include <lode/core/config.hpp>
 #include <lode/core/random.hpp>
 #include <lode/core/simd_math.hpp>
+#include <lode/learn/activation.hpp>
 #include <lode/linalg/detail/padded.hpp>
 #include <lode/linalg/detail/product.hpp>
 
@@ -16,11 +17,7 @@
 #include <span>
 #include <vector>
 
-namespace lode::inline LODE_ISA {
-
-enum class Activation : std::uint8_t { relu, tanh, logistic };
-
-namespace detail {
+namespace lode::inline LODE_ISA::detail {
 
 /// Has room for one more column.
 template <Real Scalar>
@@ -143,5 +140,4 @@ class Signals {
   std::vector<LayerMatrix<Scalar>> masks_;
 };
 
-}  // namespace detail
-}  // namespace lode::inline LODE_ISA
+}  // namespace lode::inline LODE_ISA::detail

@@ -284,8 +284,8 @@ class Newton {
   Loss loss_;
   Integer threads_;
   std::vector<LinearHessian<Scalar>> hessians_;
-  double shortfall_ =
-      0;  ///< At most about how many times more a step gains than `precondition` suggests.
+  /// At most about how many times more a step gains than `precondition` suggests.
+  double shortfall_ = 0;
 
   double damping_ = 0;  ///< Keeps the intercepts' Hessian invertible.
   double objective_ = 0;

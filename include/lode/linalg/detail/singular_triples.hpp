@@ -6,24 +6,14 @@
 #include <lode/linalg/detail/block_lanczos.hpp>
 #include <lode/linalg/detail/data_products.hpp>
 #include <lode/linalg/detail/leading_sign.hpp>
+#include <lode/linalg/svd_options.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <vector>
 
-namespace lode::inline LODE_ISA {
-
-struct SvdOptions {
-  Integer rank = 1;
-  Integer max_iterations = 10'000;  ///< Passes over the data and back.
-  double tolerance = 1e-6;          ///< On |A' u - s v|, relative to that value s.
-  Seed seed = 0;
-  Integer threads = 0;
-  ProgressCallback progress = {};
-};
-
-namespace detail {
+namespace lode::inline LODE_ISA::detail {
 
 struct BlockOperator {
   [[nodiscard]] bool is_wide() const { return rows < columns; }
@@ -159,5 +149,4 @@ BlockOperator operator_of(DataProducts<Scalar>& data, const ColumnFrame& frame =
   return a;
 }
 
-}  // namespace detail
-}  // namespace lode::inline LODE_ISA
+}  // namespace lode::inline LODE_ISA::detail
