@@ -20,7 +20,8 @@ add_library(lode_strict INTERFACE)
 target_link_libraries(lode_strict INTERFACE lode::lode)
 target_compile_options(lode_strict INTERFACE -Wall -Wextra -Wpedantic -Wconversion -Wshadow
                        $<$<BOOL:${LODE_WARNINGS_AS_ERRORS}>:-Werror>)
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+string(COMPARE EQUAL "${CMAKE_CXX_COMPILER_ID}" GNU gcc)
+if(gcc)
   # Collecting garbage below this size takes a tenth of the compile time.
   target_compile_options(lode_strict INTERFACE --param=ggc-min-heapsize=1048576)
   # These follow the inliner, and so the processor. They are errors where the target is fixed.
@@ -33,22 +34,21 @@ else()
   target_compile_options(lode_strict INTERFACE -Wno-c2y-extensions)
 endif()
 
-# Every file would spend some seconds on these, so they are precompiled once for each set of flags.
+# Every file would spend some seconds on these, so they are compiled once for each set of flags.
 # That is for GCC alone, since clang-tidy could not read a file without its precompiled header.
 function(lode_precompiled_header name)
-  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
-  add_library(${name} OBJECT EXCLUDE_FROM_ALL ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  add_library(${name} OBJECT EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/cmake/precompiled.cpp)
   target_link_libraries(${name} PRIVATE lode_strict)
-  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
-    target_precompile_headers(${name} PRIVATE <Eigen/Core> <Eigen/SparseCore> <xsimd/xsimd.hpp>
-      <filesystem> <format> <fstream> <functional> <map> <ranges> <set> <variant> ${ARGN})
+  if(gcc)
+    target_precompile_headers(${name} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.hpp ${ARGN})
   endif()
 endfunction()
 
 function(lode_use_precompiled_header target name)
-  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  if(gcc)
     target_precompile_headers(${target} REUSE_FROM ${name})
     target_compile_options(${target} PRIVATE -fpch-preprocess)
+    target_link_libraries(${target} PRIVATE ${name})
   endif()
 endfunction()
 

@@ -2,7 +2,7 @@ lode_header_library(cli11 PACKAGE CLI11 OLDEST 2.1 TARGETS CLI11::CLI11 INCLUDE 
   URL https://github.com/CLIUtils/CLI11/archive/v2.7.2.tar.gz
   SHA256 46eef3101da70852ec7af026e09d485ccee81813331c8c6052d39344443b83da)
 
-lode_precompiled_header(lode_program_header)
+lode_precompiled_header(lode_program_header <lode/io/table_reader.hpp> <lode/io/lines.hpp>)
 file(GLOB common_sources CONFIGURE_DEPENDS programs/common/*.cpp)
 add_library(lode_program_common STATIC ${common_sources})
 target_include_directories(lode_program_common PUBLIC programs)

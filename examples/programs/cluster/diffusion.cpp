@@ -43,7 +43,7 @@ void describe_walk(const std::vector<double>& eigenvalues, std::vector<double> b
   const auto median = bandwidths.begin() + std::ssize(bandwidths) / 2;
   std::ranges::nth_element(bandwidths, median);
   report.line(formatted("median bandwidth: {:.6g}", *median));
-  report.line(formatted("eigenvalues: {:n:.8g}", eigenvalues));
+  report.line("eigenvalues: " + joined(eigenvalues, ", ", "{:.8g}"));
   report.set("median_bandwidth", *median);
   report.set("eigenvalues", eigenvalues);
   report.set("components", std::uint64_t{components});

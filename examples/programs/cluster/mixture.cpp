@@ -77,7 +77,7 @@ void describe_choice(const lode::MixtureChoice& choice, Report& report) {
       formatted("components: {}, with {} covariances", best.components, word_for(best.covariance)));
   report.line(formatted("log-likelihood: {:.8g} (BIC {:.8g}, AIC {:.8g})", best.log_likelihood,
                         best.bic, best.aic));
-  report.line(formatted("weights: {:n:.4g}", model.weights()));
+  report.line("weights: " + joined(model.weights(), ", ", "{:.4g}"));
   report.set("components", std::uint64_t{best.components});
   report.set("covariance", word_for(best.covariance));
   report.set("log_likelihood", best.log_likelihood);
@@ -132,7 +132,7 @@ void run_on_stream(const MixtureCommand& options) {
     return fitted;
   });
   report.line(formatted("log-likelihood: {:.8g}", model.log_likelihoods.back()));
-  report.line(formatted("weights: {:n:.4g}", model.weights()));
+  report.line("weights: " + joined(model.weights(), ", ", "{:.4g}"));
   report.set("log_likelihood", model.log_likelihoods.back());
   report.set("weights", model.weights());
   describe_convergence(model.convergence, report);
@@ -158,8 +158,8 @@ void run_mixture(const MixtureCommand& given) {
   if (!model.floored.empty()) {
     report.note(points.source,
                 {formatted("the rows of these components are flat in some direction, so "
-                           "their covariances are at the floor: {:n}",
-                           model.floored)});
+                           "their covariances are at the floor: {}",
+                           joined(model.floored, ", "))});
   }
   if (options.components == 0 && std::ssize(model.weights()) == options.max_components) {
     report.note(points.source,

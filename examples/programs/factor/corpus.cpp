@@ -6,6 +6,7 @@
 #include <lode/text/stop_words.hpp>
 
 #include "common/documents.hpp"
+#include "common/readers.hpp"
 #include "common/text.hpp"
 
 #include <filesystem>
@@ -66,7 +67,7 @@ void add_trec(std::string file, Texts& texts) {
 }
 
 void add_column(Input& input, const CorpusOptions& options, Texts& texts, Report& report) {
-  lode::TableReader table(input.stream(), options.table);
+  lode::TableReader table = open_table(input.stream(), options.table);
   const std::size_t column = table.find_column(options.column);
   for (std::size_t row = 1; table.next_row(); ++row)
     texts.add(table.cells()[column], std::to_string(row));

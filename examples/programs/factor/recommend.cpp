@@ -2,6 +2,7 @@
 #include <lode/io/comparisons.hpp>
 #include <lode/io/detail/matrix_market_entries.hpp>
 
+#include "common/readers.hpp"
 #include "common/report.hpp"
 #include "common/status.hpp"
 #include "common/text.hpp"
@@ -78,9 +79,8 @@ lode::RatingFile entries_as_ratings(Input& input) {
 }
 
 Recommender fit_file(Input& input, const RecommendCommand& options, Report& report) {
-  const lode::RatingFile file = is_matrix_market(input)
-                                    ? entries_as_ratings(input)
-                                    : lode::read_ratings(input.stream(), options.table);
+  const lode::RatingFile file =
+      is_matrix_market(input) ? entries_as_ratings(input) : read_rating_file(input, options.table);
   report.note(input.name(), file.notes);
   Recommender saved = fit_ratings(file, file.ratings, options);
   std::size_t repeats = file.ratings.size();

@@ -76,7 +76,7 @@ void run_cp(const lode::Tensor<double>& tensor, const std::string& source,
   if (options.scan) report.set("ranks", ranks);
   report.table(ranks);
   write_model(cp, plot_title(source, "CP"), options, report);
-  report.line(formatted("weights: {:n:.5g}", cp.weights));
+  report.line("weights: " + joined(cp.weights, ", ", "{:.5g}"));
   report.set("weights", cp.weights);
   Report::Numbers cancelling = lode::detail::to_vector<double>(cp.cancelling_components());
   for (double& component : cancelling) ++component;
@@ -86,8 +86,8 @@ void run_cp(const lode::Tensor<double>& tensor, const std::string& source,
         source,
         {formatted(
             "these components are largely cancelled by others, so their loadings mean little: "
-            "{:n}. Try a lower rank, --non-negative or --l2 0.01",
-            cancelling)});
+            "{}. Try a lower rank, --non-negative or --l2 0.01",
+            joined(cancelling, ", "))});
   }
 }
 

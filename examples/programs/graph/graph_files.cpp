@@ -4,6 +4,7 @@
 
 #include "common/input.hpp"
 #include "common/output.hpp"
+#include "common/readers.hpp"
 #include "common/text.hpp"
 
 #include <algorithm>
@@ -35,11 +36,10 @@ lode::GraphFile GraphInput::read(Report& report) const {
   if (directed) options.orientation = lode::Orientation::directed;
   if (undirected) options.orientation = lode::Orientation::undirected;
   return read_input(inputs[0], [&](Input& input) {
-    const lode::GraphFormat chosen = format == Format::detect
-                                         ? lode::graph_format(inputs[0], input.first_bytes())
-                                         : static_cast<lode::GraphFormat>(format);
-    lode::GraphFile read = lode::read_graph(input.stream(), chosen, options);
-    if (read.graph.node_count() == 0) throw lode::Error("the graph has no nodes");
+    lode::GraphFile read =
+        format == Format::detect
+            ? read_graph_file(input, options)
+            : read_graph_file(input, options, static_cast<lode::GraphFormat>(format));
     report.note(input.name(), read.notes);
     describe_graph(read.graph, report);
     return read;

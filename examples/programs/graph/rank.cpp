@@ -4,6 +4,7 @@
 #include "common/input.hpp"
 #include "common/output.hpp"
 #include "common/plot.hpp"
+#include "common/readers.hpp"
 #include "common/text.hpp"
 #include "graph/commands.hpp"
 #include "graph/graph_files.hpp"
@@ -34,7 +35,7 @@ Ranked rank_file(Input& input, const RankCommand& options, Report& report) {
                                  .progress = iteration_status("HodgeRank")};
   if (options.ratings) {
     if (options.wins) throw lode::Error("--wins is for matches, and not for --ratings");
-    lode::RatingFile file = lode::read_ratings(input.stream(), options.table);
+    lode::RatingFile file = read_rating_file(input, options.table);
     report.note(input.name(), file.notes);
     std::vector<std::size_t> counts(file.names.size());
     for (const lode::Rating& rating : file.ratings) ++counts[rating.item];
@@ -42,7 +43,7 @@ Ranked rank_file(Input& input, const RankCommand& options, Report& report) {
     return {lode::hodge_rank_ratings(counts.size(), file.ratings, hodge), std::move(file.names),
             counts};
   }
-  lode::ComparisonFile file = lode::read_comparisons(input.stream(), options.table);
+  lode::ComparisonFile file = read_comparison_file(input, options.table);
   report.note(input.name(), file.notes);
   std::vector<std::size_t> counts(file.names.size());
   for (lode::Comparison& match : file.comparisons) {

@@ -1,11 +1,12 @@
 // ising, which heats a magnet or cools a spin glass.
 #include <lode/graph/grid.hpp>
 #include <lode/graphical/annealing.hpp>
-#include <lode/io/graph_formats.hpp>
+#include <lode/io/graph_file.hpp>
 
 #include "common/input.hpp"
 #include "common/output.hpp"
 #include "common/plot.hpp"
+#include "common/readers.hpp"
 #include "common/report.hpp"
 #include "common/text.hpp"
 #include "infer/commands.hpp"
@@ -32,10 +33,7 @@ lode::GraphFile sites_of(const IsingCommand& options, Report& report) {
     return {lode::grid_graph(side, side, {.periodic = true})};
   }
   return read_input(options.graph, [&](Input& input) {
-    lode::GraphFile file =
-        lode::read_graph(input.stream(), lode::graph_format(options.graph, input.first_bytes()),
-                         {.orientation = lode::Orientation::undirected});
-    if (file.graph.node_count() == 0) throw lode::Error("the graph has no nodes");
+    lode::GraphFile file = read_graph_file(input, {.orientation = lode::Orientation::undirected});
     report.note(input.name(), file.notes);
     return file;
   });

@@ -6,6 +6,7 @@
 
 #include "common/input.hpp"
 #include "common/output.hpp"
+#include "common/readers.hpp"
 #include "common/text.hpp"
 #include "infer/categories.hpp"
 #include "infer/commands.hpp"
@@ -33,7 +34,7 @@ bool is_unknown(std::string_view cell) {
 }
 
 lode::Cases read_cases(Input& input, const LearnCommand& options, Report& report) {
-  lode::TableReader reader(input.stream(), options.table);
+  lode::TableReader reader = open_table(input.stream(), options.table);
   std::vector<std::size_t> chosen;
   for (const std::string& name : options.table.columns) {
     std::ranges::copy(reader.find_columns(name), std::back_inserter(chosen));

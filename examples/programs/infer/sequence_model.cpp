@@ -117,7 +117,7 @@ void SequenceModel::describe(const Series& series, Report& report) const {
     describe_convergence(model.convergence, report);
     if (!model.unvisited.empty()) {
       report.note(series.source,
-                  {formatted("the data never reaches these states: {:n}", model.unvisited)});
+                  {"the data never reaches these states: " + joined(model.unvisited, ", ")});
     }
     transitions = rows_of(model.transitions());
     expectations = rows_of(model.emission().expectations());
@@ -128,7 +128,7 @@ void SequenceModel::describe(const Series& series, Report& report) const {
   for (std::size_t i = 0; i < states.size(); ++i) {
     table.push_back({printable(states[i]), formatted("{:.4f}", transitions[i][i]),
                      format.is_numeric()
-                         ? formatted("{:n:.5g}", expectations[i])
+                         ? joined(expectations[i], ", ", "{:.5g}")
                          : printable(likeliest_symbols(expectations[i], format.symbols))});
   }
   report.table(table, 2);
@@ -158,7 +158,7 @@ void SequenceModel::decode(const Series& series, const SeriesOptions& options, b
     total += paths[s].log_probability;
   }
   for (const int state : plot.path) ++counts[static_cast<std::size_t>(state)];
-  report.line(formatted("steps in each state: {:n:.0f}", counts));
+  report.line("steps in each state: " + joined(counts, ", ", "{:.0f}"));
   report.set("steps_in_states", counts);
   report.set("path_log_probability", total);
 

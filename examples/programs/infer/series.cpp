@@ -4,6 +4,7 @@
 #include <lode/io/sequences.hpp>
 
 #include "common/matrix_input.hpp"
+#include "common/readers.hpp"
 #include "common/text.hpp"
 #include "common/time_column.hpp"
 
@@ -78,7 +79,7 @@ std::size_t symbol_column(const lode::TableReader& reader, const lode::TableOpti
 
 Texts read_symbol_column(std::istream& in, const lode::TableOptions& table, Series& series,
                          Categories& alphabet, Report& report) {
-  lode::TableReader reader(in, table);
+  lode::TableReader reader = open_table(in, table);
   if (reader.columns().empty()) fail("the table is empty");
   const std::size_t column = symbol_column(reader, table);
   series.format.columns = {reader.has_header() ? reader.columns()[column].name

@@ -3,6 +3,7 @@
 #include <lode/io/table_reader.hpp>
 #include <lode/linalg/row_stream.hpp>
 
+#include "common/readers.hpp"
 #include "common/text.hpp"
 #include "learn/dataset.hpp"
 
@@ -42,7 +43,7 @@ struct Survey {
 
 Survey survey_table(std::istream& in, const DataOptions& options, Purpose purpose,
                     const Layout& layout) {
-  lode::TableReader table(in, options.table);
+  lode::TableReader table = open_table(in, options.table);
   const std::vector<lode::TableColumn>& columns = table.columns();
   if (columns.empty()) fail("the table is empty");
   const std::size_t label = label_column(table, options.label);
@@ -292,7 +293,7 @@ void refuse_unlikely_label(const Layout& layout, const Dataset& data) {
 Dataset read_table_dataset(std::istream& in, const DataOptions& options, Purpose purpose,
                            Layout& layout) {
   Survey survey = survey_table(in, options, purpose, layout);
-  lode::TableReader table(in, survey.options);
+  lode::TableReader table = open_table(in, survey.options);
   survey.numeric.resize(table.columns().size());
   Dataset data;
   if (purpose == Purpose::train) assign_roles(table, survey.numeric, options, layout, data);

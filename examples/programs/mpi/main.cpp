@@ -28,14 +28,14 @@ struct FitCommand : CommonOptions {
 
 void describe(const lode::KMeans<double>& model, Report& report) {
   report.line(formatted("inertia: {:.8g}", model.inertia));
-  report.line(formatted("sizes: {:n:.0f}", model.sizes));
+  report.line("sizes: " + joined(model.sizes, ", ", "{:.0f}"));
   report.set("inertia", model.inertia);
   report.set("sizes", model.sizes);
 }
 
 void describe(const lode::GaussianMixture& model, Report& report) {
   report.line(formatted("log-likelihood: {:.8g}", model.log_likelihoods.back()));
-  report.line(formatted("weights: {:n:.4g}", model.weights()));
+  report.line("weights: " + joined(model.weights(), ", ", "{:.4g}"));
   report.set("log_likelihood", model.log_likelihoods.back());
   report.set("weights", model.weights());
 }

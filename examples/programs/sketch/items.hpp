@@ -7,6 +7,7 @@
 
 #include "common/command.hpp"
 #include "common/input.hpp"
+#include "common/readers.hpp"
 #include "common/report.hpp"
 #include "common/text.hpp"
 
@@ -115,7 +116,7 @@ ItemsRead read_items(Input& input, const ItemOptions& options, Consume consume) 
     if (reader.blank_lines() == 0) return {reader.lines()};
     return {reader.lines(), {formatted("blank lines skipped: {}", reader.blank_lines())}};
   }
-  lode::TableReader reader(input.stream(), options.table);
+  lode::TableReader reader = open_table(input.stream(), options.table);
   return read_cells(reader, reader.find_column(options.column), options,
                     [&](std::string_view cell) { consume(std::span(&cell, 1)); });
 }

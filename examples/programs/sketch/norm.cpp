@@ -3,6 +3,7 @@
 #include <lode/sketch/norm_sketch.hpp>
 
 #include "common/output.hpp"
+#include "common/readers.hpp"
 #include "sketch/commands.hpp"
 #include "sketch/describe.hpp"
 #include "sketch/items.hpp"
@@ -37,7 +38,7 @@ auto index_for(std::string_view text, const lode::TableReader& reader) {
 
 template <class Sketch>
 ItemsRead read_updates(Input& input, const NormCommand& options, Sketch& sketch) {
-  lode::TableReader reader(input.stream(), options.table);
+  lode::TableReader reader = open_table(input.stream(), options.table);
   const std::size_t width = reader.columns().size();
   if (width == 0) return {};
   if (options.column.empty() && (width > 2 || !options.change.empty())) {

@@ -2,6 +2,7 @@
 
 #include "common/output.hpp"
 #include "common/plot.hpp"
+#include "common/readers.hpp"
 #include "common/text.hpp"
 #include "sketch/commands.hpp"
 #include "sketch/describe.hpp"
@@ -33,7 +34,7 @@ std::size_t only_column_of_numbers(const lode::TableReader& reader) {
 }
 
 ItemsRead read_numbers(Input& input, const QuantilesCommand& options, NumberSketch& sketch) {
-  lode::TableReader reader(input.stream(), options.table);
+  lode::TableReader reader = open_table(input.stream(), options.table);
   const std::size_t column =
       options.column.empty() ? only_column_of_numbers(reader) : reader.find_column(options.column);
   std::size_t missing = 0;

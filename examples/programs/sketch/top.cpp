@@ -2,6 +2,7 @@
 
 #include "common/output.hpp"
 #include "common/plot.hpp"
+#include "common/readers.hpp"
 #include "sketch/commands.hpp"
 #include "sketch/describe.hpp"
 #include "sketch/items.hpp"
@@ -20,7 +21,7 @@ struct TopCommand : ItemOptions {
 };
 
 ItemsRead read_weighted(Input& input, const TopCommand& options, ItemSketch& sketch) {
-  lode::TableReader reader(input.stream(), options.table);
+  lode::TableReader reader = open_table(input.stream(), options.table);
   const std::size_t weights = reader.find_column(options.weights);
   return read_cells(
       reader, reader.find_column(options.column), options, [&](std::string_view item) {
