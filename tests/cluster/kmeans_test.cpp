@@ -351,3 +351,21 @@ TEST_CASE("the default call finds every true cluster for 95 seeds in 100", "[dat
     CHECK(found >= 95);
   }
 }
+
+TEMPLATE_TEST_CASE("many wide centres give exact labels, on rows that bytes hold badly too", "",
+                   float, double) {
+  for (const int columns : {64, 67, 256}) {
+    Matrix<TestType> points = test::blobs<TestType>(900, columns, 1, 1, columns);
+    points.middleRows(100, 100) = points.middleRows(100, 100).array().pow(7);
+    points.middleRows(200, 60) = 9 * Matrix<TestType>::Identity(60, columns);
+    points.middleRows(500, 60) = points.middleRows(200, 60) * TestType(0.51);
+    points.middleRows(600, 50) *= TestType(1e-6);
+    points.middleRows(700, 50) = (points.topRows(50) + points.middleRows(50, 50)) / 2;
+    for (const int first : {0, 600}) {
+      const lode::KMeans<TestType> model{.centers = points.middleRows(first, 300)};
+      CHECK((model.predict(points) == test::assign(points, model.centers).labels));
+    }
+    check_consistent(lode::fit_kmeans_from(points, points.bottomRows(256), {.max_iterations = 3}),
+                     points);
+  }
+}

@@ -20,3 +20,17 @@ TEST_CASE("the elementary functions in lanes agree with the standard library's")
   }
   CHECK(worst < 4);
 }
+
+TEMPLATE_TEST_CASE("the short series keep their accuracy, and exp(0) is 1", "", float, double) {
+  using Reals = lode::simd::Batch<TestType>;
+  long double worst = 0;
+  for (int step = -5000; step <= 5000; ++step) {
+    const TestType x = static_cast<TestType>(step) / 5000;
+    const long double exp = lode::simd::to_array(lode::simd::exp(Reals(x)))[0];
+    const long double cos = lode::simd::to_array(lode::simd::cos_turns(Reals(x)))[0];
+    worst = std::max({worst, std::abs(exp / std::exp(1.0L * x) - 1),
+                      std::abs(cos - std::cos(2 * std::numbers::pi_v<long double> * x))});
+  }
+  CHECK(worst < 6 * std::numeric_limits<TestType>::epsilon());
+  CHECK(lode::simd::to_array(lode::simd::exp(Reals(0)))[0] == 1);
+}

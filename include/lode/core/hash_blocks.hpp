@@ -147,7 +147,7 @@ inline std::span<std::uint64_t> keep_at_most(std::span<std::uint64_t> hashes, st
   if constexpr (simd::wide_multiply_pays) {
     for (; i + Words::size <= hashes.size(); i += Words::size) {
       const Words batch = simd::load(&hashes[i]);
-      kept = simd::compress(kept, batch, simd::to_bits(batch <= Words(limit)));
+      kept = simd::compress(kept, batch, simd::at_most(batch, limit));
     }
   }
   for (; i < hashes.size(); ++i) {

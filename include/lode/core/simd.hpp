@@ -194,6 +194,16 @@ template <class T>
 #endif
 }
 
+/// `a > b`, for which xsimd 8 takes half a register at a time.
+[[gnu::always_inline]] inline Mask<std::uint64_t> exceeds(Batch<std::uint64_t> a,
+                                                          Batch<std::uint64_t> b) {
+#if defined(__AVX2__) && !defined(__AVX512F__)
+  return reinterpret_cast<__m256i>(to_builtin(a) > to_builtin(b));
+#else
+  return a > b;
+#endif
+}
+
 /// Bit i is lane i.
 template <class T>
 [[gnu::always_inline]] inline std::uint64_t to_bits(Mask<T> mask) {
@@ -225,6 +235,12 @@ template <class T>
 template <class T>
 [[gnu::always_inline]] inline std::size_t count(Mask<T> mask) {
   return static_cast<std::size_t>(std::popcount(to_bits(mask)));
+}
+
+/// Bit i says whether lane i is at most `limit`.
+[[gnu::always_inline]] inline std::uint64_t at_most(Batch<std::uint64_t> batch,
+                                                    std::uint64_t limit) {
+  return to_bits(exceeds(batch, Batch<std::uint64_t>(limit))) ^ ((1U << lanes<std::uint64_t>)-1);
 }
 
 /// For each choice among 32 bytes of `T`, the places of its 4-byte pieces, one in each byte.
@@ -309,6 +325,15 @@ inline constexpr std::size_t smallest_table = 32;
 
 [[gnu::always_inline]] inline Batch<std::uint64_t> rotate_left(Batch<std::uint64_t> batch,
                                                                unsigned bits) {
+#if defined(__AVX2__) && !defined(__AVX512F__)
+  if (bits % 8 == 0) {
+    const std::uint64_t low =
+        std::rotl(std::uint64_t{0x0706'0504'0302'0100}, static_cast<int>(bits));
+    const std::uint64_t high = low + 0x0808'0808'0808'0808;
+    return _mm256_shuffle_epi8(
+        batch, to_batch<std::uint64_t>(Builtin<std::uint64_t>{low, high, low, high}));
+  }
+#endif
   const auto words = std::bit_cast<Builtin<std::uint64_t>>(batch);
   return std::bit_cast<Batch<std::uint64_t>>(words << bits | words >> (64 - bits));
 }
@@ -341,6 +366,30 @@ inline constexpr bool wide_multiply_pays = lanes<std::uint64_t> >= 4;
 inline constexpr bool pair_products_pay = false;
 #else
 inline constexpr bool pair_products_pay = true;
+#endif
+
+/// Each 16 bits of `a` hold two unsigned bytes, and of `b` two from -63 to 63. Adds their dot
+/// product to the same 16 bits of `total`.
+[[gnu::always_inline]] inline Batch<std::uint16_t> add_byte_products(Batch<std::uint16_t> total,
+                                                                     Batch<std::int32_t> a,
+                                                                     Batch<std::int32_t> b) {
+#if defined(__AVX2__) && !defined(__AVX512F__)
+  return total + Batch<std::uint16_t>(_mm256_maddubs_epi16(a, b));
+#else
+  using Halves = Builtin<std::uint16_t>;
+  const auto left = std::bit_cast<Halves>(a);
+  const auto right = std::bit_cast<Halves>(b);
+  const auto widened = [](Halves bytes) { return (bytes ^ 0x80) - 0x80; };
+  return to_batch<std::uint16_t>(to_builtin(total) + (left & 0xFF) * widened(right & 0xFF) +
+                                 (left >> 8) * widened(right >> 8));
+#endif
+}
+
+/// Whether `add_byte_products` beats two of `add_pair_products`.
+#if defined(__AVX2__) && !defined(__AVX512F__) && !defined(__AVXVNNI__)
+inline constexpr bool byte_products_pay = true;
+#else
+inline constexpr bool byte_products_pay = false;
 #endif
 
 /// Bit i says whether byte i of the 64 at `text` is one of `wanted`.

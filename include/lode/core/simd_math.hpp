@@ -41,21 +41,18 @@ consteval std::array<T, Degree + 1> economised_series(double reach) {
   return kept;
 }
 
-/// Estrin's scheme: terms are joined in pairs, then pairs of pairs, so few steps wait for another.
-template <class T, class Term, std::size_t Count>
-[[gnu::always_inline]] inline Batch<T> polynomial(const std::array<Term, Count>& terms,
-                                                  Batch<T> x) {
-  if constexpr (Count == 1) {
-    return terms[0];
-  } else {
-    std::array<Batch<T>, (Count + 1) / 2> pairs;
-    pairs.back() = Batch<T>(terms.back());
-    LODE_UNROLL
-    for (std::size_t i = 0; i < Count / 2; ++i) {
-      pairs[i] = xsimd::fma(Batch<T>(terms[2 * i + 1]), x, Batch<T>(terms[2 * i]));
-    }
-    return polynomial(pairs, x * x);
-  }
+/// Terms are joined in pairs first, so that half as many steps wait for each other.
+template <class T, std::size_t Count>
+  requires(Count % 2 == 0)
+[[gnu::always_inline]] inline Batch<T> polynomial(const std::array<T, Count>& terms, Batch<T> x) {
+  const auto pair = [&](std::size_t n) __attribute__((always_inline)) {
+    return xsimd::fma(Batch<T>(terms[n + 1]), x, Batch<T>(terms[n]));
+  };
+  const Batch<T> square = x * x;
+  Batch<T> total = pair(Count - 2);
+  LODE_UNROLL
+  for (std::size_t n = Count - 2; n > 0; n -= 2) total = xsimd::fma(total, square, pair(n - 2));
+  return total;
 }
 
 /// For angles from 0 to pi/2.

@@ -4,6 +4,7 @@
 // sums in double, with ties to the lowest index. So the screens change the time and never a label.
 #pragma once
 
+#include <lode/cluster/detail/byte_screen.hpp>
 #include <lode/cluster/detail/screens.hpp>
 #include <lode/core/config.hpp>
 #include <lode/core/memory.hpp>
@@ -82,6 +83,7 @@ class NearestCenter {
     if (simd::pair_products_pay && columns >= 16 && centers.count >= 32) {
       integers_.emplace(*products_);
     }
+    if (ByteScreen<Scalar>::pays(centers)) bytes_.emplace(*products_);
   }
 
   NearestCenter(const NearestCenter&) = delete;
@@ -97,6 +99,9 @@ class NearestCenter {
   /// Answers for the rows with these ascending `indices`, which it overwrites.
   void find(Rows<Scalar> rows, std::span<std::uint32_t> indices, ScreenWorkspace<Scalar>& work,
             Answers answers) const {
+    if constexpr (simd::byte_products_pay) {
+      if (bytes_) indices = apply(*bytes_, rows, indices, work, answers);
+    }
     if (integers_) indices = apply(*integers_, rows, indices, work, answers);
     if (products_) indices = apply(*products_, rows, indices, work, answers);
     indices = apply(direct_, rows, indices, work, answers);
@@ -172,6 +177,7 @@ class NearestCenter {
   DirectScreen<Scalar> direct_;
   std::optional<ProductScreen<Scalar>> products_;
   std::optional<IntegerScreen<Scalar>> integers_;
+  std::optional<ByteScreen<Scalar>> bytes_;
 };
 
 /// One thread's scratch memory for a search, a chunk of rows at a time.

@@ -58,9 +58,11 @@ Word rounding_error(std::size_t columns) {
 
 template <Real Scalar>
 struct ScreenWorkspace {
-  Panel<std::int32_t> pairs;
+  Panel<std::int32_t> integers;
   Panel<float> floats;
   Panel<Scalar> scalars;
+  Panel<float> scores;
+  Buffer<float> rows;
 };
 
 /// Sums squared differences in the data's own precision. Nothing cancels, so only ties defeat it.
@@ -153,6 +155,21 @@ class ProductScreen {
     return norms;
   }
 
+  void place(const Scalar* row, float* to) const {
+    using Values = Eigen::Map<const Eigen::ArrayX<Scalar>>;
+    const Eigen::Index size = signed_size(columns_);
+    Eigen::ArrayXf::Map(to, size) =
+        (Values(row, size) * frame_.scale - Values(frame_.origin.data(), size) * frame_.scale)
+            .template cast<float>();
+  }
+
+  /// Of a row that is placed in the frame.
+  [[nodiscard]] float score_one(const float* row, std::size_t center) const {
+    const Eigen::Index size = signed_size(columns_);
+    return norms_[center] +
+           Eigen::VectorXf::Map(row, size).dot(Eigen::VectorXf::Map(minus_twice(center), size));
+  }
+
   /// Turns scores into bounds, when x.c may be wrong by a further `product_error` |x| |c|.
   [[gnu::always_inline]] void widen(TwoNearest<float>& found, const PanelBatches<float>& row_norms,
                                     float product_error) const {
@@ -225,7 +242,7 @@ class IntegerScreen {
     TwoNearest<float> found;
     const float* const norms = floats.norms().data();
     const float* const steps = steps_.data();
-    for_each_pair<PairProduct>(work.pairs, centers_.data(), steps_.size(), meanwhile,
+    for_each_pair<PairProduct>(work.integers, centers_.data(), steps_.size(), meanwhile,
                                [&](std::size_t c, std::size_t b, simd::Batch<std::int32_t> sum) {
                                  found.offer(c, b,
                                              xsimd::fma(xsimd::to_float(sum) * row_steps[b],
@@ -244,7 +261,7 @@ class IntegerScreen {
                                   ScreenWorkspace<Scalar>& work) const {
     using Words = simd::Batch<std::int32_t>;
     const std::size_t columns = work.floats.depth();
-    work.pairs.set_depth(depth_);
+    work.integers.set_depth(depth_);
     PanelBatches<float> steps;
     for (std::size_t b = 0; b < panel_batches; ++b) {
       steps[b] = xsimd::sqrt(row_norms[b] + Batch(underflow_allowance<float>)) * Batch(1 / length);
@@ -254,9 +271,10 @@ class IntegerScreen {
         return std::bit_cast<Words>(xsimd::fma(work.floats.load(j, b), factor, Batch(0x1.8p23F)));
       };
       for (std::size_t j = 0; j < columns / 2; ++j) {
-        work.pairs.store(j, b, (rounded(2 * j) & Words(0xFFFF)) | rounded(2 * j + 1) << 16);
+        work.integers.store(j, b, (rounded(2 * j) & Words(0xFFFF)) | rounded(2 * j + 1) << 16);
       }
-      if (columns % 2 == 1) work.pairs.store(depth_ - 1, b, rounded(columns - 1) & Words(0xFFFF));
+      if (columns % 2 == 1)
+        work.integers.store(depth_ - 1, b, rounded(columns - 1) & Words(0xFFFF));
     }
     return steps;
   }

@@ -4,6 +4,7 @@
 // the same bits as that from b to a.
 #pragma once
 
+#include <lode/core/bits.hpp>
 #include <lode/core/config.hpp>
 #include <lode/core/memory.hpp>
 #include <lode/core/simd.hpp>
@@ -18,16 +19,6 @@
 #include <span>
 
 namespace lode::inline LODE_ISA::detail {
-
-/// The lowest `count` bits, of up to 64.
-constexpr std::uint64_t low_bits(std::size_t count) {
-  return count >= 64 ? ~std::uint64_t{0} : (std::uint64_t{1} << count) - 1;
-}
-
-template <class Visit>
-[[gnu::always_inline]] inline void for_each_bit(std::uint64_t bits, Visit visit) {
-  for (; bits != 0; bits &= bits - 1) visit(static_cast<std::size_t>(std::countr_zero(bits)));
-}
 
 /// The most rows that are measured at once. A set of them is then one word of bits.
 inline constexpr std::size_t most_in_group = 64;

@@ -46,6 +46,15 @@ struct PairProduct {
   }
 };
 
+/// Each word holds four columns as bytes, and its sum comes as two halves, modulo 2^16.
+struct ByteProduct {
+  using Batch = simd::Batch<std::int32_t>;
+  using Halves = simd::Batch<std::uint16_t>;
+  [[gnu::always_inline]] static Halves add(Halves total, Batch a, Batch b) {
+    return simd::add_byte_products(total, a, b);
+  }
+};
+
 /// Term j of a sum pairs the lanes at `lanes + j * stride` with `row_at(row)[j * step]`.
 template <class Word, class RowAt>
 struct Operands {
@@ -67,9 +76,10 @@ template <class Term, std::size_t Height, std::size_t Batches = panel_batches, c
                                             std::size_t first, Finish& finish,
                                             Ahead look_ahead = {}) {
   using Batch = simd::Batch<Word>;
+  using Lane = std::conditional_t<std::same_as<Term, ByteProduct>, std::uint16_t, Word>;
   // Were integer sums held as batches, GCC would copy each in every round to change its type.
   struct Sum {
-    simd::Builtin<Word> lanes;
+    simd::Builtin<Lane> lanes;
   };
   std::array<std::array<Sum, Batches>, Height> sums;
   std::array<const Word*, Height> others;
@@ -77,7 +87,7 @@ template <class Term, std::size_t Height, std::size_t Batches = panel_batches, c
   for (std::size_t r = 0; r < Height; ++r) {
     others[r] = operands.row_at(first + r);
     LODE_UNROLL
-    for (std::size_t b = 0; b < Batches; ++b) sums[r][b].lanes = simd::Builtin<Word>{};
+    for (std::size_t b = 0; b < Batches; ++b) sums[r][b].lanes = simd::Builtin<Lane>{};
   }
   std::size_t j = 0;
   do {
@@ -93,7 +103,7 @@ template <class Term, std::size_t Height, std::size_t Batches = panel_batches, c
       LODE_UNROLL
       for (std::size_t b = 0; b < Batches; ++b) {
         sums[r][b].lanes =
-            simd::to_builtin(Term::add(simd::to_batch<Word>(sums[r][b].lanes), column[b], other));
+            simd::to_builtin(Term::add(simd::to_batch<Lane>(sums[r][b].lanes), column[b], other));
       }
     }
   } while (++j < operands.depth);
@@ -101,7 +111,7 @@ template <class Term, std::size_t Height, std::size_t Batches = panel_batches, c
   for (std::size_t b = 0; b < Batches; ++b) {
     LODE_UNROLL
     for (std::size_t r = 0; r < Height; ++r) {
-      finish(first + r, b, simd::to_batch<Word>(sums[r][b].lanes));
+      finish(first + r, b, simd::to_batch<Lane>(sums[r][b].lanes));
     }
   }
 }

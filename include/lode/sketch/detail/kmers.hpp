@@ -89,10 +89,11 @@ class RollingScanner {
       reverse = reverse >> 2 | simd::shift_left(~codes & base_bits, first_base);
       unknown = (unknown << 1 | (codes >> 2 & KmerWords(1))) & last_k;
       if (step + 1 < k) continue;
-      const KmerWords hashes = hash_packed(xsimd::min(forward, reverse), hasher);
+      const KmerWords hashes =
+          hash_packed(simd::select(simd::exceeds(forward, reverse), reverse, forward), hasher);
       const std::uint64_t whole = simd::to_bits(unknown == KmerWords(0));
       valid += static_cast<std::size_t>(std::popcount(whole));
-      if (const std::uint64_t chosen = whole & simd::to_bits(hashes <= KmerWords(limit))) {
+      if (const std::uint64_t chosen = whole & simd::at_most(hashes, limit)) {
         kept = simd::compress(kept, hashes, chosen);
       }
     }

@@ -5,6 +5,7 @@
 // strand.
 #pragma once
 
+#include <lode/core/bits.hpp>
 #include <lode/core/config.hpp>
 #include <lode/core/interleaved.hpp>
 #include <lode/core/murmur3.hpp>
@@ -105,7 +106,7 @@ class MashScanner {
       const KmerWords in_kmer(~std::uint64_t{0} << 8 * (8 - std::min<std::size_t>(k - done, 8)));
       const KmerWords ours = words_at(forward + k - done - 8) & in_kmer;
       const KmerWords theirs = reverse_at(reverse + k - done - 8) & in_kmer;
-      forward_first = forward_first | (tied & (theirs > ours));
+      forward_first = forward_first | (tied & simd::exceeds(theirs, ours));
       tied = tied & (theirs == ours);
     }
     return forward_first;
@@ -139,15 +140,19 @@ class MashScanner {
     std::uint64_t* kept = kept_;
     for (std::size_t group = 0; group < count; group += Bytes::size) {
       const Hashes hashes = hash_batches(start + group, k, seed);
+      auto all_large = KmerWords(0) == KmerWords(0);
+      LODE_UNROLL
+      for (std::size_t offset = 0; offset < 8; ++offset) {
+        all_large = all_large &
+                    simd::exceeds(simd::to_batch<std::uint64_t>(hashes[offset]), KmerWords(limit));
+      }
+      if (simd::count(all_large) == KmerWords::size) [[likely]]
+        continue;
       for (std::size_t offset = 0; offset < std::min<std::size_t>(8, count - group); ++offset) {
         const KmerWords batch = simd::to_batch<std::uint64_t>(hashes[offset]);
-        const std::uint64_t small = simd::to_bits(batch <= KmerWords(limit));
-        if (small == 0) [[likely]] {
-          continue;
-        }
         const std::size_t lanes_in_run =
             std::min(KmerWords::size, divide_up(count - group - offset, 8));
-        kept = simd::compress(kept, batch, small & ((1U << lanes_in_run) - 1));
+        kept = simd::compress(kept, batch, simd::at_most(batch, limit) & low_bits(lanes_in_run));
       }
     }
     kept_ = kept;
