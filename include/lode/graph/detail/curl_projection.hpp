@@ -20,6 +20,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace lode::inline LODE_ISA::detail {
@@ -65,6 +66,61 @@ class PairTriangles {
   Buffer<std::uint32_t> pair_of_;
 };
 
+/// B'B for some triangles. It acts on their pairs alone, which in a sparse graph are few.
+class TriangleSystem {
+ public:
+  TriangleSystem(std::vector<PairTriangle> triangles, std::size_t all_pairs)
+      : triangles_(std::move(triangles)) {
+    std::vector<std::uint32_t> places(all_pairs);
+    for (const PairTriangle& triangle : triangles_) {
+      for (const std::uint32_t pair : triangle) places[pair] = 1;
+    }
+    for (std::uint32_t pair = 0; pair < all_pairs; ++pair) {
+      const bool used = std::exchange(places[pair], static_cast<std::uint32_t>(size())) != 0;
+      if (used) pairs_.push_back(pair);
+    }
+    for (PairTriangle& triangle : triangles_) {
+      for (std::uint32_t& pair : triangle) pair = places[pair];
+    }
+  }
+
+  [[nodiscard]] std::size_t size() const { return pairs_.size(); }
+
+  void apply(std::span<const double> x, std::span<double> y) const {
+    std::ranges::fill(y, 0);
+    for (const PairTriangle& pairs : triangles_) {
+      const double sum = sum_around(pairs, x);
+      y[pairs[0]] += sum;
+      y[pairs[1]] += sum;
+      y[pairs[2]] -= sum;
+    }
+  }
+
+  /// Of all the pairs.
+  [[nodiscard]] Solution curl_of(std::span<const double> flow, const PairFlows& flows,
+                                 const SolverOptions& options) const {
+    std::vector<double> own(size());
+    std::vector<double> weights(size());
+    for (std::size_t i = 0; i < size(); ++i) {
+      own[i] = flow[pairs_[i]];
+      weights[i] = flows[pairs_[i]].weight;
+    }
+    const auto unweight = [&](std::span<const double> x, std::span<double> y) {
+      for (std::size_t i = 0; i < size(); ++i) y[i] = x[i] / weights[i];
+    };
+    std::vector<double> sums(size());
+    apply(own, sums);
+    Solution curl = solve_by_gradients(*this, as_operator(size(), unweight), sums, options);
+    own = std::exchange(curl.values, std::vector<double>(flow.size()));
+    for (std::size_t i = 0; i < size(); ++i) curl.values[pairs_[i]] = own[i];
+    return curl;
+  }
+
+ private:
+  std::vector<PairTriangle> triangles_;  ///< By places in `pairs_`.
+  std::vector<std::uint32_t> pairs_;
+};
+
 class CurlProjection {
  public:
   CurlProjection(const PairTriangles& triangles, const PairFlows& flows)
@@ -72,15 +128,10 @@ class CurlProjection {
 
   /// Sums around triangles that are below `negligible` count as 0.
   Solution project(std::span<const double> flow, double negligible, const SolverOptions& options) {
-    const auto unweight = [&](std::span<const double> x, std::span<double> y) {
-      for (std::size_t pair = 0; pair < size(); ++pair) y[pair] = x[pair] / (*flows_)[pair].weight;
-    };
-    std::vector<double> sums(size());
     std::vector<double> rest(flow.begin(), flow.end());
     const bool left_some_out = keep_more(rest, -1);
     while (true) {
-      apply(flow, sums);
-      Solution curl = solve_by_gradients(*this, as_operator(size(), unweight), sums, options);
+      Solution curl = TriangleSystem(kept_, flow.size()).curl_of(flow, *flows_, options);
       if (!left_some_out || !curl.convergence.converged) return curl;
       std::ranges::transform(flow, curl.values, rest.begin(), std::minus{});
       double allowed = negligible;
@@ -93,18 +144,6 @@ class CurlProjection {
     }
   }
 
-  [[nodiscard]] std::size_t size() const { return flows_->size(); }
-
-  void apply(std::span<const double> x, std::span<double> y) const {
-    std::ranges::fill(y, 0);
-    for (const PairTriangle& pairs : kept_) {
-      const double sum = sum_around(pairs, x);
-      y[pairs[0]] += sum;
-      y[pairs[1]] += sum;
-      y[pairs[2]] -= sum;
-    }
-  }
-
  private:
   /// Keeps a few more triangles at each pair, of those with a sum above `allowed`. They are chosen
   /// at random, which keeps the system well conditioned. Returns whether there were others.
@@ -113,7 +152,7 @@ class CurlProjection {
       std::uint32_t wanted = 6;
       std::uint32_t unseen = 0;
     };
-    std::vector<Quota> quotas(size());
+    std::vector<Quota> quotas(flow.size());
     bool any = false;
     triangles_->for_each([&](const PairTriangle& pairs) {
       if (std::abs(sum_around(pairs, flow)) <= allowed) return;
