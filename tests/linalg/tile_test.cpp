@@ -1,3 +1,5 @@
+#include <lode/linalg/detail/padded.hpp>
+#include <lode/linalg/detail/skipping_product.hpp>
 #include <lode/linalg/detail/tile.hpp>
 
 #include "support/points.hpp"
@@ -37,5 +39,31 @@ TEMPLATE_TEST_CASE("the tile gives every pair's sum, for any shape and choice of
       }
       CHECK(worst < 64 * std::numeric_limits<TestType>::epsilon());
     }
+  }
+}
+
+TEST_CASE("products of bytes wrap around in each half") {
+  using Words = lode::simd::Batch<std::int32_t>;
+  using Halves = lode::simd::Batch<std::uint16_t>;
+  const auto sums = lode::simd::to_array(ByteProduct::add(
+      Halves(60'000), Words(0x01'02'FF'FF), Words(std::bit_cast<std::int32_t>(0xC1'05'3F'3FU))));
+  CHECK(sums.front() == (60'000 + 2 * 255 * 63) % 65'536);
+  CHECK(sums.back() == 60'000 + 2 * 5 - 63);
+}
+
+TEMPLATE_TEST_CASE("skipping zeros changes no bit of a product", "", float, double) {
+  for (const auto [rows, depth, columns] :
+       {std::array{1, 16, 128}, {7, 65, 131}, {130, 200, 300}, {5, 64, 3}}) {
+    const Padded<TestType> a(test::blobs<TestType>(rows, depth, 1, 1, 1).unaryExpr([](TestType x) {
+      return std::fmod(std::abs(x), TestType(0.01)) < TestType(0.003) ? x : 0;
+    }));
+    const Padded<TestType> b(test::blobs<TestType>(depth, columns, 1, 1, 2));
+    Padded<TestType> dense(a.rows(), b.columns());
+    Padded<TestType> skipped(Eigen::MatrixXd::Ones(rows, columns));
+    const ProductShape shape{a.rows(), b.rows(), b.columns()};
+    CHECK(skipping_pays(a.strided(), shape) == (columns > 3));
+    multiply_blocks<TestType>(a.strided(), b.strided(), dense.strided(), shape);
+    multiply_skipping_zeros<TestType>(a.strided(), b.strided(), skipped.strided(), shape);
+    CHECK((skipped.matrix() == dense.matrix()));
   }
 }

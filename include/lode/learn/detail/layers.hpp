@@ -9,7 +9,7 @@
 #include <lode/core/simd_math.hpp>
 #include <lode/learn/activation.hpp>
 #include <lode/linalg/detail/padded.hpp>
-#include <lode/linalg/detail/product.hpp>
+#include <lode/linalg/detail/skipping_product.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -58,9 +58,9 @@ class Signals {
       for (std::size_t row = rows.first; row < rows.end(); ++row) {
         values[l][row][layer.rows() - 1] = 1;
       }
-      multiply_blocks<Scalar>(values[l].from(rows.first), layer.from(0),
-                              values[l + 1].from(rows.first),
-                              {rows.size, layer.rows(), layer.columns()});
+      multiply_skipping_zeros<Scalar>(values[l].from(rows.first), layer.from(0),
+                                      values[l + 1].from(rows.first),
+                                      {rows.size, layer.rows(), layer.columns()});
       for (std::size_t row = rows.first; row < rows.end() && l + 1 < layers_.size(); ++row) {
         activate(values[l + 1][row], layer.columns());
         if (dropout_seed != nullptr && !masks_.empty()) {
@@ -74,9 +74,9 @@ class Signals {
   void backward(IndexRange rows, std::span<const LayerMatrix<Scalar>> transposed) {
     for (std::size_t l = layers_.size() - 1; l > 0; --l) {
       const std::size_t units = layers_[l].rows() - 1;
-      multiply_blocks<Scalar>(errors[l].from(rows.first), transposed[l].from(0),
-                              errors[l - 1].from(rows.first),
-                              {rows.size, layers_[l].columns(), units});
+      multiply_skipping_zeros<Scalar>(errors[l].from(rows.first), transposed[l].from(0),
+                                      errors[l - 1].from(rows.first),
+                                      {rows.size, layers_[l].columns(), units});
       for (std::size_t row = rows.first; row < rows.end(); ++row) {
         Scalar* const error = errors[l - 1][row];
         const Scalar* const output = values[l][row];

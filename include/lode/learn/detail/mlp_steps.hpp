@@ -45,6 +45,7 @@ class MlpSteps {
     }
     gradients_.assign(choose_threads(options.threads, parameters * (batch_size + 16) >> 19U),
                       LayerMatrix<Scalar>(slab_rows, widest));
+    slab_inputs_.assign(gradients_.size(), LayerMatrix<Scalar>(slab_rows, batch_size));
   }
 
   /// Returns the weighted mean loss, having also learned from each batch if `training`.
@@ -136,9 +137,11 @@ class MlpSteps {
     parallel_for(slabs_.size(), gradients_.size(), [&](std::size_t slab, std::size_t worker) {
       const auto [l, rows] = slabs_[slab];
       LayerMatrix<Scalar>& gradient = gradients_[worker];
-      multiply_blocks<Scalar>(signals_.values[l].from(0).transposed().from(rows.first, 0),
-                              signals_.errors[l].from(0), gradient.from(0),
-                              {rows.size, batch_rows, state.layers[l].columns()});
+      LayerMatrix<Scalar>& inputs = slab_inputs_[worker];
+      transpose_squares<Scalar>(signals_.values[l].strided().from(0, rows.first), batch_rows,
+                                rows.size, inputs.strided());
+      multiply_skipping_zeros<Scalar>(inputs.from(0), signals_.errors[l].from(0), gradient.from(0),
+                                      {rows.size, batch_rows, state.layers[l].columns()});
       for (std::size_t row = rows.first; row < rows.end(); ++row) {
         adam ? update<true>(l, row, gradient[row - rows.first], rates)
              : update<false>(l, row, gradient[row - rows.first], rates);
@@ -185,6 +188,7 @@ class MlpSteps {
   std::vector<LayerMatrix<Scalar>> transposed_;
   std::vector<std::pair<std::size_t, IndexRange>> slabs_;  ///< A layer, and some of its rows.
   std::vector<LayerMatrix<Scalar>> gradients_;             ///< For each thread.
+  std::vector<LayerMatrix<Scalar>> slab_inputs_;  ///< For each thread, with a column a sample.
 };
 
 }  // namespace lode::inline LODE_ISA::detail
