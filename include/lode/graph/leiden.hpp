@@ -106,7 +106,8 @@ class Leiden {
     std::vector<LeidenLevel> best{{labels, objective_->modularity(loops_, *base_.masses)}};
     while (monitor.running()) {
       labels = flatten(best);
-      const double moved = move_nodes(base_, labels);
+      const double moved =
+          move_nodes(base_, labels, /*from_singles=*/monitor.convergence().iterations == 0);
       // Where so many nodes are content, their groups are too.
       const bool content = monitor.convergence().iterations > 0 && base_.arcs > 1U << 20U &&
                            moved < options_->tolerance;
@@ -148,12 +149,17 @@ class Leiden {
 
   /// Returns the modularity gained.
   template <class Level>
-  double move_nodes(const Level& network, std::span<Node> labels) {
+  double move_nodes(const Level& network, std::span<Node> labels, bool from_singles = false) {
     const std::vector<Node> order = visiting_order(network.nodes());
     LocalMoving moving(network, *objective_, labels, tallies_for(network.arcs));
+    // On a small graph, or with few neighbours each, telling them of a move costs little.
+    int hasty_sweeps = 0;
+    if (from_singles && network.arcs > 1U << 20U) {
+      hasty_sweeps = network.arcs < 10 * network.nodes() ? 1 : 2;
+    }
     double total = 0;
     for (int sweep = 0; sweep < 100; ++sweep) {
-      const double gain = moving.sweep(order);
+      const double gain = moving.sweep(order, /*hasty=*/sweep < hasty_sweeps);
       total += gain;
       if (gain <= std::max(options_->tolerance, 1e-12)) break;
     }

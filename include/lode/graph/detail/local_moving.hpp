@@ -42,7 +42,8 @@ template <class Weight>
 ///
 /// Threads work out the wishes of a batch of nodes against frozen labels. One thread then grants
 /// them in order, each checked against the present totals, and worked out anew if a neighbour has
-/// just moved. So every move is a true gain, and none depends on the number of threads.
+/// just moved. So no move depends on the number of threads, and outside hasty sweeps each is a
+/// true gain.
 template <class Weights>
 class LocalMoving {
   using Weight = typename Network<Weights>::Weight;
@@ -59,9 +60,12 @@ class LocalMoving {
         batch_size_(
             network.arcs < 1U << 16U ? 1 : std::clamp<std::size_t>(labels.size() / 32, 1, 2048)) {}
 
-  /// Visits the nodes whose neighbours have moved, and returns the modularity gained.
-  double sweep(std::span<const Node> order) {
+  /// Visits the nodes whose neighbours have moved, and returns the modularity gained. Where most
+  /// will move, a `hasty` sweep tells no neighbours, so a few wishes are stale, and the next sweep
+  /// visits all.
+  double sweep(std::span<const Node> order, bool hasty) {
     gained_ = 0;
+    hasty_ = hasty && batch_size_ > 1;
     if (batch_size_ == 1) {
       for (const Node node : order) {
         if (pending_[node] != 0) grant(node, {no_node, 0});
@@ -82,6 +86,8 @@ class LocalMoving {
         const auto [first, size] = parts[part];
         network_.for_each_row(nodes.subspan(first, size), labels_.data(), tallies_[worker].labels,
                               [&, start = first](std::size_t i, std::span<const Node> met) {
+                                const Node soon = nodes[std::min(start + i + 4, nodes.size() - 1)];
+                                __builtin_prefetch(totals_.address(labels_[soon]));
                                 wishes[start + i] =
                                     wish(nodes[start + i], met, tallies_[worker].sums.data());
                               });
@@ -93,7 +99,7 @@ class LocalMoving {
         wishing += wishes[i].label != no_node ? 1U : 0U;
       }
       for (std::size_t i = 0; i < wishing; ++i) {
-        network_.look_ahead(nodes.first(wishing), i);
+        if (!hasty_) network_.look_ahead(nodes.first(wishing), i);
         const std::size_t soon = std::min(i + 8, wishing - 1);
         __builtin_prefetch(totals_.address(wishes[soon].label), 1);
         __builtin_prefetch(totals_.address(labels_[nodes[soon]]), 1);
@@ -101,6 +107,7 @@ class LocalMoving {
         grant(nodes[i], wishes[i]);
       }
     }
+    if (hasty_) std::ranges::fill(pending_, 1);
     return objective_->share(gained_);
   }
 
@@ -148,6 +155,7 @@ class LocalMoving {
     gained_ += gain;
     totals_.set(labels_[node], left);
     totals_.add(labels_[node] = choice.label, mass);
+    if (hasty_) return;
     std::uint8_t* const pending = pending_.data();
     for (const Node neighbor : network_.row(node)) pending[neighbor] = 1;
   }
@@ -160,6 +168,7 @@ class LocalMoving {
   Buffer<std::uint8_t> pending_;
   std::size_t batch_size_;
   double gained_ = 0;
+  bool hasty_ = false;
 };
 
 /// Splits each community into connected parts: a node that is still alone joins the neighbouring

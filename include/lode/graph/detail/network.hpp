@@ -71,8 +71,7 @@ struct Network {
     __builtin_prefetch(starts + far);
     __builtin_prefetch(ends + far);
     const std::size_t first = starts[order[std::min(i + 8, order.size() - 1)]];
-    simd::prefetch(targets + first, 0);
-    simd::prefetch(targets + first, cache_line);
+    for (const std::size_t line : {0U, 1U, 2U}) simd::prefetch(targets + first, line * cache_line);
     if constexpr (std::is_pointer_v<Weights>) {
       simd::prefetch(weights + first, 0);
       simd::prefetch(weights + first, cache_line);
