@@ -3,6 +3,7 @@
 
 #include <lode/core/arguments.hpp>
 #include <lode/core/config.hpp>
+#include <lode/core/key_sort.hpp>
 #include <lode/core/serial_values.hpp>
 #include <lode/core/union_find.hpp>
 #include <lode/linalg/matrix.hpp>
@@ -151,12 +152,7 @@ struct Join {
 
 /// Equal heights keep their order.
 inline void sort_by_height(std::vector<Join>& joins) {
-  std::vector<std::pair<double, std::size_t>> keys(joins.size());
-  for (std::size_t i = 0; i < joins.size(); ++i) keys[i] = {joins[i].height, i};
-  std::ranges::sort(keys);
-  std::vector<Join> sorted(joins.size());
-  for (std::size_t i = 0; i < joins.size(); ++i) sorted[i] = joins[keys[i].second];
-  joins = std::move(sorted);
+  sort_by_key(joins, [](const Join& join) { return join.height; });
 }
 
 inline Dendrogram to_dendrogram(std::span<const Join> joins) {

@@ -6,6 +6,7 @@
 
 #include <lode/cluster/detail/distance_triangle.hpp>
 #include <lode/core/config.hpp>
+#include <lode/core/key_sort.hpp>
 #include <lode/linalg/detail/seekers.hpp>
 
 #include <algorithm>
@@ -55,8 +56,10 @@ class StoredPoints {
     find_nearest(tree, {}, ends_[0], 2, threads, [&](std::size_t place, const auto& found) {
       nearest[place] = found(found(0).place == place ? 1 : 0);
     });
-    ends_[0].clear();
-    for (std::uint32_t place = 0; place < rows_.count; ++place) {
+    // A merge reads a column of every later row, so those that will merge soon go last.
+    std::vector<std::uint32_t> places = std::exchange(ends_[0], {});
+    sort_by_key(places, [&](std::uint32_t place) { return -nearest[place].gap; });
+    for (const std::uint32_t place : places) {
       const auto [gap, other] = nearest[place];
       if (nearest[other].place != place) {
         ends_[0].push_back(tree.order()[place]);
