@@ -49,7 +49,7 @@ class KernelBasis {
   [[nodiscard]] detail::KernelSource<double> against_itself() const { return source(samples_); }
   template <class Data>
   [[nodiscard]] detail::KernelSource<double> against(const Data& data, Integer /*threads*/) const {
-    detail::require_fitted(kernel_.has_value());
+    detail::require_fitted(kernel_ != nullptr);
     const List others = list<is_one<Data>>(data);
     if constexpr (of_rows) {
       if (size() > 0 && !others->empty() && others->front().size() != samples_->front().size()) {
