@@ -360,7 +360,8 @@ TEMPLATE_TEST_CASE("many wide centres give exact labels, on rows that bytes hold
     points.middleRows(200, 60) = 9 * Matrix<TestType>::Identity(60, columns);
     points.middleRows(500, 60) = points.middleRows(200, 60) * TestType(0.51);
     points.middleRows(600, 50) *= TestType(1e-6);
-    points.middleRows(700, 50) = (points.topRows(50) + points.middleRows(50, 50)) / 2;
+    points.middleRows(700, 50) =
+        TestType(0.500001) * points.topRows(50) + TestType(0.499999) * points.middleRows(50, 50);
     for (const int first : {0, 600}) {
       const lode::KMeans<TestType> model{.centers = points.middleRows(first, 300)};
       CHECK((model.predict(points) == test::assign(points, model.centers).labels));

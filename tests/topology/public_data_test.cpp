@@ -36,7 +36,7 @@ TEST_CASE("bars are read by their columns' names or places") {
           std::vector<std::vector<lode::Interval>>{{{0, INFINITY}}, {{1.5, 2.5}}});
   }
   std::istringstream numbered("id,start,end\n0,1,2\n1,2,3\n");
-  CHECK_ERROR("has dim in its name", lode::read_barcode(numbered));
+  CHECK_ERROR("is named as a dimension", lode::read_barcode(numbered));
   std::istringstream deathless("dimension,birth\n0,1\n1,2\n");
   CHECK_ERROR("expected both birth and death", lode::read_barcode(deathless));
 }

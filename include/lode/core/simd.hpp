@@ -2,6 +2,7 @@
 // has renamed or does slowly. No other file uses intrinsics.
 #pragma once
 
+#include <lode/core/bits.hpp>
 #include <lode/core/config.hpp>
 
 #include <xsimd/xsimd.hpp>
@@ -240,7 +241,8 @@ template <class T>
 /// Bit i says whether lane i is at most `limit`.
 [[gnu::always_inline]] inline std::uint64_t at_most(Batch<std::uint64_t> batch,
                                                     std::uint64_t limit) {
-  return to_bits(exceeds(batch, Batch<std::uint64_t>(limit))) ^ ((1U << lanes<std::uint64_t>)-1);
+  return to_bits(exceeds(batch, Batch<std::uint64_t>(limit))) ^
+         detail::low_bits(lanes<std::uint64_t>);
 }
 
 /// For each choice among 32 bytes of `T`, the places of its 4-byte pieces, one in each byte.

@@ -50,10 +50,6 @@ inline void check_cases(const Cases& cases) {
   }
 }
 
-}  // namespace detail
-
-namespace detail {
-
 /// As in: the row for ("yes", "no") of "wet".
 inline std::string describe_row(const Variables& variables, std::span<const Node> family,
                                 std::size_t row) {

@@ -30,9 +30,9 @@ inline Barcode<Interval> read_barcode(std::istream& in, const TableOptions& opti
   std::size_t dimensions = 0;
   while (dimensions < width && !folded_words(reader.columns()[dimensions].name).contains("dim"))
     ++dimensions;
-  if (dimensions == width) dimensions = named({"degree", "order", "homology", "h"});
+  if (dimensions == width) dimensions = named({"degree", "homology"});
   if (width == 3 && dimensions == width && reader.has_header()) {
-    fail("none of the three columns has dim in its name; expected dimension, birth and death");
+    fail("none of the three columns is named as a dimension; expected dimension, birth and death");
   }
   std::size_t births = named({"birth"});
   std::size_t deaths = named({"death"});

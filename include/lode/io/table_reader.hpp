@@ -247,12 +247,15 @@ class TableReader {
     const auto is_filled = [](std::string_view cell) { return !detail::trimmed(cell).empty(); };
     const std::string_view label = *std::ranges::find_if(all, is_filled);
     const bool is_whole = std::ranges::count_if(all, is_filled) >= std::ssize(columns_);
-    if (drop_totals_ && window_.complete() && !(has_names_ && is_whole) &&
+    if (drop_totals_ && window_.complete() &&
         detail::is_one_of(label, {"total", "totals", "total:", "sum", "grand total"}) &&
         window_.text().find_first_not_of(std::string{' ', '\t', '\r', '\n', separator_}) ==
             std::string_view::npos) {
-      notes_.push_back(detail::concat("line ", line_, " is a row of totals, and is skipped"));
-      return false;
+      const bool kept = has_names_ && is_whole;
+      notes_.push_back(detail::concat(
+          "line ", line_,
+          kept ? " may be a row of totals, and is kept" : " is a row of totals, and is skipped"));
+      if (!kept) return false;
     }
     if (all.size() < columns_.size() || !detail::is_empty_record(all.subspan(columns_.size()))) {
       detail::fail("line ", line_, " has ", all.size(), " cells where the table has ",

@@ -8,9 +8,7 @@
 
 #include <span>
 
-namespace lode::inline LODE_ISA::mpi {
-
-namespace detail {
+namespace lode::inline LODE_ISA::detail {
 
 template <class T>
 concept HasPlainSums = PlainSums<decltype(std::declval<const T>().statistics())>;
@@ -22,7 +20,9 @@ template <class T>
 concept PreparedByValues =
     requires(T emission) { emission.prepare(std::span<const typename T::Value>()); };
 
-}  // namespace detail
+}  // namespace lode::inline LODE_ISA::detail
+
+namespace lode::inline LODE_ISA::mpi {
 
 /// The built-in emissions serve. So does one of your own that has no `prepare`, and whose
 /// statistics pass each of their arrays of sums to `for_each_sum(visit)`.

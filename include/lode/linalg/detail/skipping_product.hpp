@@ -1,7 +1,7 @@
 // A product of blocks that skips the zeros of its left side, such as the outputs of ReLU units.
 //
 // A word of bits says which of 64 terms of a row count, and their rows of the right side stay in
-// the nearest cache. Terms are added in the tile's order, so the sums are the same to the bit.
+// the nearest cache. Terms are added in the tile's order, so finite sums are the same to the bit.
 #pragma once
 
 #include <lode/core/bits.hpp>
@@ -22,11 +22,11 @@ inline constexpr std::size_t skipping_batches = 8;
 /// Of up to 64 values, padded to whole batches.
 template <Real Scalar>
 [[gnu::always_inline]] inline std::uint64_t nonzero_bits(const Scalar* values, std::size_t count) {
-  std::uint64_t bits = 0;
+  std::uint64_t zeros = 0;
   for_each_batch<Scalar>(count, [&](std::size_t j) {
-    bits |= simd::to_bits(simd::load(values + j) != simd::Batch<Scalar>(0)) << j;
+    zeros |= simd::to_bits(simd::load(values + j) == simd::Batch<Scalar>(0)) << j;
   });
-  return bits & low_bits(count);
+  return ~zeros & low_bits(count);
 }
 
 /// Adds the chosen rows of B, times their factors, to one strip of a row.
