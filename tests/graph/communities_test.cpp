@@ -156,6 +156,25 @@ TEST_CASE("A2: communities do not depend on the threads", "[long]") {
          lode::spectral_bisection(blocks, {.threads = 3})));
 }
 
+TEST_CASE("the hasty sweeps of a large graph still find its blocks, on any threads", "[long]") {
+  constexpr std::uint32_t nodes = 60'000;
+  constexpr std::uint64_t block = 200;
+  lode::Random random(1);
+  std::vector<lode::Edge> edges;
+  std::vector<int> truth;
+  for (std::uint32_t node = 0; node < nodes; ++node) {
+    truth.push_back(static_cast<int>(node / block));
+    for (int i = 0; i < 8; ++i)
+      edges.emplace_back(node, node / block * block + random.below(block));
+    for (int i = 0; i < 2; ++i) edges.emplace_back(node, random.below(nodes));
+  }
+  const Graph graph = Graph::undirected(nodes, edges);
+  const lode::LeidenCommunities found = lode::leiden(graph, {.threads = 1});
+  CHECK((found == lode::leiden(graph, {.threads = 3})));
+  CHECK(all_connected(graph, found));
+  CHECK(lode::modularity(graph, found.labels) >= lode::modularity(graph, truth));
+}
+
 TEST_CASE("scaling the weights changes no community") {
   const Graph graph = planted(5, 30, false);
   for (const double scale : {0x1p-300, 0x1p300}) {
