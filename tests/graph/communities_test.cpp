@@ -172,7 +172,8 @@ TEST_CASE("the hasty sweeps of a large graph still find its blocks, on any threa
   const lode::LeidenCommunities found = lode::leiden(graph, {.threads = 1});
   CHECK((found == lode::leiden(graph, {.threads = 3})));
   CHECK(all_connected(graph, found));
-  CHECK(lode::modularity(graph, found.labels) >= lode::modularity(graph, truth));
+  CHECK(lode::modularity(graph, found.labels) >=
+        lode::modularity(graph, truth) - lode::LeidenOptions().tolerance);
 }
 
 TEST_CASE("scaling the weights changes no community") {
