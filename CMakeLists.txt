@@ -12,7 +12,7 @@ endif()
 
 option(LODE_OPENMP "Use OpenMP threads where the compiler has them" ON)
 option(LODE_MPI "Add the target lode::mpi if MPI is installed" ${PROJECT_IS_TOP_LEVEL})
-option(LODE_BUILD_PROGRAMS "Build the programs and the snippets" ${PROJECT_IS_TOP_LEVEL})
+option(LODE_BUILD_PROGRAMS "Build the programs" ${PROJECT_IS_TOP_LEVEL})
 option(LODE_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(LODE_BUILD_BENCHMARKS "Build the benchmarks" OFF)
 option(LODE_BUILD_FUZZERS "Build the libFuzzer targets, with Clang" OFF)

@@ -34,7 +34,3 @@ endforeach()
 
 add_executable(make-points make_points.cpp)
 target_link_libraries(make-points PRIVATE lode_strict)
-
-if(LODE_BUILD_TESTS)
-  add_subdirectory(snippets)
-endif()

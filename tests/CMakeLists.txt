@@ -6,24 +6,36 @@ set(LODE_TEST_FLAGS "" CACHE STRING "More flags for the tests, which take longer
 lode_compiled_library(Catch2 https://github.com/catchorg/Catch2/archive/v3.16.0.tar.gz
   0957cae5821b17ce07f0833aaa52b5137643a8382203221f363a8303c109af34)
 
-add_library(lode_test_support STATIC support/main.cpp support/files.cpp)
+add_library(lode_test_support STATIC support/files.cpp)
 target_include_directories(lode_test_support PUBLIC .)
 target_link_libraries(lode_test_support PUBLIC lode_strict Catch2::Catch2 ${lode_json} PRIVATE ZLIB::ZLIB)
 target_compile_definitions(lode_test_support PRIVATE
   LODE_DATA_DIR="${LODE_DATA_DIR}" LODE_FIXTURE_DIR="${CMAKE_CURRENT_SOURCE_DIR}/fixtures"
   LODE_PROGRAM_DIR="${CMAKE_RUNTIME_OUTPUT_DIRECTORY}")
-set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+if(TARGET Catch2::Catch2WithMain AND NOT CMAKE_CROSSCOMPILING)
+  target_link_libraries(lode_test_support PUBLIC Catch2::Catch2WithMain)
+else()
+  target_sources(lode_test_support PRIVATE support/main.cpp)
+  set_source_files_properties(support/main.cpp PROPERTIES COMPILE_OPTIONS -O0)
+endif()
 
 lode_precompiled_header(lode_test_header support/catch.hpp)
 target_link_libraries(lode_test_header PRIVATE Catch2::Catch2)
 target_compile_options(lode_test_header PRIVATE ${LODE_TEST_FLAGS})
 
-# One executable a family, from the folder of that name. Its files compile as one, since they
-# instantiate the same templates. An emulator is some 35 times slower, so it skips what is [long].
+# One executable a family, from the folder of that name and the docs' snippets. They compile as one
+# file, since they instantiate the same templates. An emulator is some 35 times slower, so it skips
+# what is [long].
 function(lode_test_family family)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "WITH_DATA" "LABEL" "")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "WITH_DATA" "LABEL" "SNIPPETS")
   file(GLOB sources CONFIGURE_DEPENDS ${family}/*_test.cpp)
+  foreach(snippet IN LISTS arg_SNIPPETS)
+    configure_file(support/snippet.cpp.in snippets/${snippet}.cpp @ONLY)
+    list(APPEND sources ${CMAKE_CURRENT_BINARY_DIR}/snippets/${snippet}.cpp)
+  endforeach()
+  set_property(DIRECTORY APPEND PROPERTY LODE_SNIPPETS ${arg_SNIPPETS})
   add_executable(test-${family} ${sources})
+  set_property(DIRECTORY APPEND PROPERTY LODE_TEST_OBJECTS $<TARGET_OBJECTS:test-${family}>)
   set_target_properties(test-${family} PROPERTIES UNITY_BUILD ON)
   target_link_libraries(test-${family} PRIVATE lode_test_support)
   target_compile_options(test-${family} PRIVATE ${LODE_TEST_FLAGS})
@@ -40,15 +52,15 @@ endfunction()
 
 lode_test_family(core LABEL kernels)
 lode_test_family(linalg LABEL kernels)
-lode_test_family(sketch LABEL kernels WITH_DATA)
-lode_test_family(cluster LABEL kernels WITH_DATA)
-lode_test_family(graph LABEL kernels WITH_DATA)
+lode_test_family(sketch LABEL kernels WITH_DATA SNIPPETS hyperloglog sketches)
+lode_test_family(cluster LABEL kernels WITH_DATA SNIPPETS clustering extending scale)
+lode_test_family(graph LABEL kernels WITH_DATA SNIPPETS graphs)
 lode_test_family(sat LABEL plain WITH_DATA)
-lode_test_family(learn LABEL kernels WITH_DATA)
-lode_test_family(graphical LABEL kernels WITH_DATA)
-lode_test_family(factor LABEL kernels WITH_DATA)
-lode_test_family(wavelet LABEL kernels WITH_DATA)
-lode_test_family(topology LABEL kernels WITH_DATA)
+lode_test_family(learn LABEL kernels WITH_DATA SNIPPETS learning text)
+lode_test_family(graphical LABEL kernels WITH_DATA SNIPPETS graphical)
+lode_test_family(factor LABEL kernels WITH_DATA SNIPPETS factorisations)
+lode_test_family(wavelet LABEL kernels WITH_DATA SNIPPETS wavelets)
+lode_test_family(topology LABEL kernels WITH_DATA SNIPPETS topology)
 lode_test_family(text LABEL plain)
 lode_test_family(io LABEL kernels WITH_DATA)
 if(LODE_BUILD_PROGRAMS)
@@ -81,6 +93,15 @@ if(TARGET lode::mpi)
   set_tests_properties(${mpi_tests} PROPERTIES ENVIRONMENT "${open_mpi}" TIMEOUT 300 RUN_SERIAL ON)
 endif()
 
-add_subdirectory(embedding)
+# The README's example is a program of its own.
+add_executable(snippet-first ../examples/snippets/first.cpp)
+target_link_libraries(snippet-first PRIVATE lode_strict)
+target_compile_options(snippet-first PRIVATE -O0)
+add_test(NAME snippet.first COMMAND snippet-first)
+
+get_directory_property(snippets LODE_SNIPPETS)
 add_test(NAME docs.snippets
-         COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${CMAKE_CURRENT_SOURCE_DIR}/docs_match_snippets.cmake)
+         COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} "-DSNIPPETS=first;ranks;${snippets}"
+                 -P ${CMAKE_CURRENT_SOURCE_DIR}/docs_match_snippets.cmake)
+
+add_subdirectory(embedding)

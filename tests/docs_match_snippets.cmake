@@ -1,13 +1,12 @@
-# Every C++ block in the docs must stand in a file of examples/snippets, which CTest builds and runs.
+# Every C++ block in the docs must stand in one of SNIPPETS, which the tests build and run.
 function(read_squeezed path result)
   file(READ ${path} text)
   string(REGEX REPLACE "[][; \n]" "" text "${text}")
   set(${result} "${text}" PARENT_SCOPE)
 endfunction()
 
-file(GLOB snippets ${ROOT}/examples/snippets/*.cpp)
-foreach(snippet IN LISTS snippets)
-  read_squeezed(${snippet} text)
+foreach(snippet IN LISTS SNIPPETS)
+  read_squeezed(${ROOT}/examples/snippets/${snippet}.cpp text)
   string(APPEND compiled "${text}")
 endforeach()
 
