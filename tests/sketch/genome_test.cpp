@@ -7,6 +7,7 @@
 #include "support/test.hpp"
 
 #include <map>
+#include <ranges>
 
 using lode::GenomeSketch;
 using lode::MashSketch;
@@ -109,6 +110,16 @@ TEMPLATE_TEST_CASE("M1: sketches equal brute force for every k, with lower case 
         CHECK(sketch.skipped_kmers() == length + 1 - k - kmers);
       }
     }
+  }
+}
+
+TEST_CASE("a small Mash sketch of many k-mers, whose strands often start alike, is exact") {
+  const std::string bases = random_bases(20'000, 5, "AT");
+  for (const std::size_t k : {17U, 21U, 32U}) {
+    const auto counts = hash_counts<MashSketch>(bases, k);
+    const auto smallest = counts | std::views::keys | std::views::take(30);
+    CHECK(
+        std::ranges::equal(sketch_of<MashSketch>(bases, {.k = k, .size = 30}).hashes(), smallest));
   }
 }
 

@@ -59,6 +59,13 @@
 #define LODE_ISA LODE_JOIN(LODE_VECTOR_SET, _only)
 #endif
 
+// On x86, GCC otherwise joins up again the chains of steps that a function has interleaved.
+#if defined(__x86_64__) && defined(__OPTIMIZE__) && !defined(__clang__)
+#define LODE_SCHEDULE [[gnu::optimize("schedule-insns", "sched-pressure")]]
+#else
+#define LODE_SCHEDULE
+#endif
+
 // Register tiles must be unrolled at -O2 too, where GCC would leave them in memory.
 #define LODE_UNROLL _Pragma("GCC unroll 16")
 

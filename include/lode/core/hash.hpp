@@ -10,6 +10,7 @@
 #include <lode/core/config.hpp>
 #include <lode/core/error.hpp>
 #include <lode/core/simd.hpp>
+#include <lode/core/simd_words.hpp>
 #include <lode/core/xxhash.hpp>
 
 #include <array>

@@ -2,10 +2,12 @@
 // A sketch's bulk insert then touches its counters in a loop of its own.
 #pragma once
 
+#include <lode/core/bits.hpp>
 #include <lode/core/config.hpp>
 #include <lode/core/hash.hpp>
 #include <lode/core/memory.hpp>
 #include <lode/core/simd.hpp>
+#include <lode/core/simd_words.hpp>
 #include <lode/core/stream.hpp>
 
 #include <algorithm>
@@ -75,11 +77,10 @@ void hash_by_length(std::span<const Key> keys, const H hasher, HashOf<H>* hashes
   }
   for (char wanted = 1; wanted <= 4; ++wanted) {
     for (std::size_t first = 0; first < keys.size(); first += 64) {
-      std::uint64_t members = simd::find_bytes(reinterpret_cast<char*>(&classes[first]), wanted);
-      for (; members != 0; members &= members - 1) {
-        const std::size_t i = first + static_cast<std::size_t>(std::countr_zero(members));
-        hashes[i] = lode::hash(keys[i], hasher);
-      }
+      for_each_bit(simd::find_bytes(reinterpret_cast<char*>(&classes[first]), wanted),
+                   [&](std::size_t i) __attribute__((always_inline)) {
+                     hashes[first + i] = lode::hash(keys[first + i], hasher);
+                   });
     }
   }
 }

@@ -4,6 +4,7 @@
 
 #include <lode/core/config.hpp>
 #include <lode/core/simd.hpp>
+#include <lode/core/simd_words.hpp>
 
 #include <array>
 #include <cstddef>

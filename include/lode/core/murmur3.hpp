@@ -16,18 +16,19 @@ namespace lode::inline LODE_ISA {
 
 namespace detail {
 
-/// Hashes `length` bytes that `word_at(i)` gives eight at a time, padded with zeros. A word is a
-/// std::uint64_t, or interleaved vectors of them for several keys at once. Sets `low` and `high`.
+inline constexpr std::uint64_t murmur3_last_factor = 0xC4CE'B9FE'1A85'EC53;
+
+/// Hashes `length` bytes that `word_at(i)` gives eight at a time, padded with zeros, as far as the
+/// last multiplication. A word is a std::uint64_t, or interleaved vectors of them for several keys.
 template <class Word, class WordAt>
-[[gnu::always_inline]] inline void murmur3(WordAt word_at, std::size_t length, std::uint64_t seed,
-                                           Word& low, Word& high) {
+[[gnu::always_inline]] inline void start_murmur3(WordAt word_at, std::size_t length,
+                                                 std::uint64_t seed, Word& low, Word& high) {
   constexpr std::uint64_t first_factor = 0x87C3'7B91'1142'53D5;
   constexpr std::uint64_t second_factor = 0x4CF5'AD43'2745'937F;
   const auto rotated = [](Word word, unsigned bits) { return word << bits | word >> (64 - bits); };
   const auto times_five = [](Word word) { return (word << 2U) + word; };
-  const auto finished = [](Word word) {
+  const auto mixed = [](Word word) {
     word = (word ^ word >> 33U) * 0xFF51'AFD7'ED55'8CCD;
-    word = (word ^ word >> 33U) * 0xC4CE'B9FE'1A85'EC53;
     return word ^ word >> 33U;
   };
   low = high = Word{} + seed;
@@ -41,8 +42,17 @@ template <class Word, class WordAt>
     if (whole_block) high = times_five(rotated(high, 31) + low) + 0x3849'5AB5;
   }
   low = (low ^ length) + (high ^ length);
-  high = finished((high ^ length) + low);
-  low = finished(low) + high;
+  high = mixed((high ^ length) + low);
+  low = mixed(low);
+}
+
+/// This leaves `low` within 2^32 of (low + high) * `murmur3_last_factor`.
+template <class Word>
+[[gnu::always_inline]] inline void finish_murmur3(Word& low, Word& high) {
+  low = low * murmur3_last_factor;
+  high = high * murmur3_last_factor;
+  high = high ^ high >> 33U;
+  low = (low ^ low >> 33U) + high;
   high = high + low;
 }
 
@@ -63,7 +73,8 @@ class Murmur3 {
       return word;
     };
     Hash128 hash;
-    detail::murmur3(word_at, bytes.size(), seed_, hash.low, hash.high);
+    detail::start_murmur3(word_at, bytes.size(), seed_, hash.low, hash.high);
+    detail::finish_murmur3(hash.low, hash.high);
     return hash;
   }
   Hash128 operator()(std::uint64_t key) const {

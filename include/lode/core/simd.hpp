@@ -1,5 +1,5 @@
 // Short names for xsimd's batches, and the operations that some supported release of xsimd lacks,
-// has renamed or does slowly. No other file uses intrinsics.
+// has renamed or does slowly. Only the simd headers use intrinsics.
 #pragma once
 
 #include <lode/core/bits.hpp>
@@ -103,17 +103,6 @@ template <class T>
   return std::bit_cast<std::array<T, lanes<T>>>(batch);
 }
 
-/// Each lane shifted by its own count, below 64.
-[[gnu::always_inline]] inline Batch<std::uint64_t> shift_left(Batch<std::uint64_t> batch,
-                                                              Batch<std::uint64_t> counts) {
-  return to_batch<std::uint64_t>(to_builtin(batch) << to_builtin(counts));
-}
-
-[[gnu::always_inline]] inline Batch<std::uint64_t> shift_right(Batch<std::uint64_t> batch,
-                                                               Batch<std::uint64_t> counts) {
-  return to_batch<std::uint64_t>(to_builtin(batch) >> to_builtin(counts));
-}
-
 template <class T>
 [[gnu::always_inline]] inline T sum(Batch<T> batch) {
 #if XSIMD_VERSION_MAJOR >= 9
@@ -195,20 +184,20 @@ template <class T>
 #endif
 }
 
-/// `a > b`, for which xsimd 8 takes half a register at a time.
-[[gnu::always_inline]] inline Mask<std::uint64_t> exceeds(Batch<std::uint64_t> a,
-                                                          Batch<std::uint64_t> b) {
-#if defined(__AVX2__) && !defined(__AVX512F__)
-  return reinterpret_cast<__m256i>(to_builtin(a) > to_builtin(b));
+/// The other lanes become 0.
+template <std::floating_point T>
+[[gnu::always_inline]] inline Batch<T> keep_where(Mask<T> mask, Batch<T> batch) {
+#if defined(__AVX512F__)
+  return select(mask, batch, Batch<T>(T{0}));
 #else
-  return a > b;
+  return batch & std::bit_cast<Batch<T>>(mask);
 #endif
 }
 
 /// Bit i is lane i.
 template <class T>
 [[gnu::always_inline]] inline std::uint64_t to_bits(Mask<T> mask) {
-  constexpr std::uint64_t every_lane = ~std::uint64_t{0} >> (64 - lanes<T>);
+  constexpr std::uint64_t every_lane = detail::low_bits(lanes<T>);
 #if XSIMD_VERSION_MAJOR >= 9
   return mask.mask() & every_lane;
 #elif defined(__AVX512F__)
@@ -236,13 +225,6 @@ template <class T>
 template <class T>
 [[gnu::always_inline]] inline std::size_t count(Mask<T> mask) {
   return static_cast<std::size_t>(std::popcount(to_bits(mask)));
-}
-
-/// Bit i says whether lane i is at most `limit`.
-[[gnu::always_inline]] inline std::uint64_t at_most(Batch<std::uint64_t> batch,
-                                                    std::uint64_t limit) {
-  return to_bits(exceeds(batch, Batch<std::uint64_t>(limit))) ^
-         detail::low_bits(lanes<std::uint64_t>);
 }
 
 /// For each choice among 32 bytes of `T`, the places of its 4-byte pieces, one in each byte.
@@ -310,89 +292,6 @@ inline constexpr std::size_t smallest_table = 32;
                                                        8, 9, 10, 11, 12, 13, 14, 15};
   return load(steps.data()) + Batch<std::uint32_t>(first);
 }
-
-/// The low 64 bits of each product.
-[[gnu::always_inline]] inline Batch<std::uint64_t> multiply(Batch<std::uint64_t> batch,
-                                                            std::uint64_t factor) {
-#if defined(__AVX2__) && !defined(__AVX512F__)
-  // One 32-bit multiplication gives both cross terms, where the compiler would use two.
-  using Words = Batch<std::uint64_t>;
-  const Words cross = _mm256_mullo_epi32(batch, Words(std::rotl(factor, 32)));
-  return Words(_mm256_mul_epu32(batch, Words(factor))) +
-         ((cross + (cross << 32)) & Words(0xFFFF'FFFF'0000'0000));
-#else
-  return to_batch<std::uint64_t>(to_builtin(batch) * factor);
-#endif
-}
-
-[[gnu::always_inline]] inline Batch<std::uint64_t> rotate_left(Batch<std::uint64_t> batch,
-                                                               unsigned bits) {
-#if defined(__AVX2__) && !defined(__AVX512F__)
-  if (bits % 8 == 0) {
-    const std::uint64_t low =
-        std::rotl(std::uint64_t{0x0706'0504'0302'0100}, static_cast<int>(bits));
-    const std::uint64_t high = low + 0x0808'0808'0808'0808;
-    return _mm256_shuffle_epi8(
-        batch, to_batch<std::uint64_t>(Builtin<std::uint64_t>{low, high, low, high}));
-  }
-#endif
-  const auto words = std::bit_cast<Builtin<std::uint64_t>>(batch);
-  return std::bit_cast<Batch<std::uint64_t>>(words << bits | words >> (64 - bits));
-}
-
-/// Whether 64-bit multiplication in lanes beats the scalar unit.
-inline constexpr bool wide_multiply_pays = lanes<std::uint64_t> >= 4;
-
-/// Each 32-bit lane of `a` and `b` holds two signed 16-bit numbers. Adds their dot product.
-[[gnu::always_inline]] inline Batch<std::int32_t> add_pair_products(Batch<std::int32_t> total,
-                                                                    Batch<std::int32_t> a,
-                                                                    Batch<std::int32_t> b) {
-#if defined(__AVX512VNNI__)
-  return _mm512_dpwssd_epi32(total, a, b);
-#elif defined(__AVX512BW__)
-  return total + Batch<std::int32_t>(_mm512_madd_epi16(a, b));
-#elif defined(__AVXVNNI__) && !defined(__AVX512F__)
-  return _mm256_dpwssd_avx_epi32(total, a, b);
-#elif defined(__AVX2__) && !defined(__AVX512F__)
-  return total + Batch<std::int32_t>(_mm256_madd_epi16(a, b));
-#elif defined(__SSE2__) && !defined(__AVX__)
-  return total + Batch<std::int32_t>(_mm_madd_epi16(a, b));
-#else
-#define LODE_EMULATED_PAIR_PRODUCTS
-  return total + (a >> 16) * (b >> 16) + ((a << 16) >> 16) * ((b << 16) >> 16);
-#endif
-}
-
-/// Whether `add_pair_products` beats two multiply-adds of floats.
-#ifdef LODE_EMULATED_PAIR_PRODUCTS
-inline constexpr bool pair_products_pay = false;
-#else
-inline constexpr bool pair_products_pay = true;
-#endif
-
-/// Each 16 bits of `a` hold two unsigned bytes, and of `b` two from -63 to 63. Adds their dot
-/// product to the same 16 bits of `total`.
-[[gnu::always_inline]] inline Batch<std::uint16_t> add_byte_products(Batch<std::uint16_t> total,
-                                                                     Batch<std::int32_t> a,
-                                                                     Batch<std::int32_t> b) {
-#if defined(__AVX2__) && !defined(__AVX512F__)
-  return total + Batch<std::uint16_t>(_mm256_maddubs_epi16(a, b));
-#else
-  using Halves = Builtin<std::uint16_t>;
-  const auto left = std::bit_cast<Halves>(a);
-  const auto right = std::bit_cast<Halves>(b);
-  const auto widened = [](Halves bytes) { return (bytes ^ 0x80) - 0x80; };
-  return to_batch<std::uint16_t>(to_builtin(total) + (left & 0xFF) * widened(right & 0xFF) +
-                                 (left >> 8) * widened(right >> 8));
-#endif
-}
-
-/// Whether `add_byte_products` beats two of `add_pair_products`.
-#if defined(__AVX2__) && !defined(__AVX512F__) && !defined(__AVXVNNI__)
-inline constexpr bool byte_products_pay = true;
-#else
-inline constexpr bool byte_products_pay = false;
-#endif
 
 /// Bit i says whether byte i of the 64 at `text` is one of `wanted`.
 template <class... Chars>

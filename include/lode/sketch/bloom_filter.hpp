@@ -15,6 +15,7 @@
 #include <lode/core/memory.hpp>
 #include <lode/core/save.hpp>
 #include <lode/core/simd.hpp>
+#include <lode/core/simd_words.hpp>
 #include <lode/core/stream.hpp>
 #include <lode/sketch/detail/bloom_sizing.hpp>
 

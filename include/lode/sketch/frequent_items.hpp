@@ -18,6 +18,7 @@
 #include <lode/sketch/detail/item_table.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <concepts>
 #include <cstddef>
@@ -79,12 +80,7 @@ class FrequentItems {
   [[gnu::always_inline]] void insert(const Key& key, Integer weight = 1) {
     const std::uint64_t amount = detail::checked("weight", weight, 0, detail::largest_total);
     total_ = detail::checked_total(total_, amount);
-    const std::uint64_t hash = lode::hash(key);
-    if (const std::size_t entry = mostly_known() ? table_.find(key, hash) : 0; entry != 0) {
-      table_.tally(entry).upper += amount;
-    } else if (amount > 0) {
-      add(&key, std::span(&hash, 1), amount);
-    }
+    tally(key, amount, mostly_known());
   }
 
   template <KeyStream Keys>
@@ -93,14 +89,12 @@ class FrequentItems {
     if constexpr (std::ranges::sized_range<Keys>) {
       detail::checked_total(total_, std::ranges::size(keys));
     }
-    if constexpr (std::ranges::contiguous_range<Keys> &&
+    if constexpr (std::ranges::contiguous_range<Keys> && std::ranges::sized_range<Keys> &&
                   detail::OneOf<std::ranges::range_value_t<Keys>, Item, Key>) {
-      const auto* next = std::ranges::data(keys);
-      detail::for_each_hash_block(keys, Xxh3(), [&](std::span<const std::uint64_t> hashes) {
-        total_ = detail::checked_total(total_, hashes.size());
-        add(next, hashes, 1);
-        next += hashes.size();
-      });
+      const std::span all(std::ranges::data(keys), std::ranges::size(keys));
+      for (std::size_t first = 0; first < all.size(); first += detail::hash_block_size) {
+        insert_block(all.subspan(first, std::min(detail::hash_block_size, all.size() - first)));
+      }
     } else {
       for (auto&& key : keys) {
         if constexpr (std::integral<Key> && Number<std::ranges::range_value_t<Keys>>) {
@@ -136,7 +130,7 @@ class FrequentItems {
   }
 
   [[nodiscard]] Estimate estimate(const Key& key) const {
-    const std::size_t entry = table_.find(key, lode::hash(key));
+    const std::size_t entry = table_.find(key, lode::hash(key, detail::TableHasher()));
     return entry == 0 ? Estimate{0, 0, static_cast<double>(max_error_)} : count_of(entry);
   }
 
@@ -246,6 +240,28 @@ class FrequentItems {
   /// more.
   [[nodiscard]] bool mostly_known() const { return max_error_ * capacity_ < total_ / 8; }
 
+  /// A branch on whether the key is known pays only if that is `likely`.
+  [[gnu::always_inline]] void tally(const Key& key, std::uint64_t weight, bool likely) {
+    const std::uint64_t hash = lode::hash(key, detail::TableHasher());
+    if (const std::size_t entry = likely ? table_.find(key, hash) : 0; entry != 0) {
+      table_.tally(entry).upper += weight;
+    } else if (weight > 0) {
+      add(&key, std::span(&hash, 1), weight);
+    }
+  }
+
+  template <class AnyKey>
+  void insert_block(std::span<AnyKey> keys) {
+    total_ += keys.size();
+    if (mostly_known()) {
+      for (const AnyKey& key : keys) tally(key, 1, /*likely=*/true);
+      return;
+    }
+    std::array<std::uint64_t, detail::hash_block_size> hashes;
+    detail::hash_each(std::span<const AnyKey>(keys), detail::TableHasher(), hashes.data());
+    add(keys.data(), std::span(hashes).first(keys.size()), 1);
+  }
+
   template <class AnyKey>
   [[gnu::always_inline]] void add(const AnyKey* keys, std::span<const std::uint64_t> hashes,
                                   std::uint64_t weight) {
@@ -253,7 +269,7 @@ class FrequentItems {
       if (table_.size() == table_.room()) {
         table_.set_room(std::min(capacity_, 16 + 4 * table_.size()));
       }
-      const std::size_t taken = table_.add(keys, hashes, weight, max_error_, mostly_known());
+      const std::size_t taken = table_.add(keys, hashes, weight, max_error_);
       keys += taken;
       hashes = hashes.subspan(taken);
       if (table_.size() == capacity_) [[unlikely]] {

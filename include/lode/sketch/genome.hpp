@@ -122,7 +122,7 @@ class BasicGenomeSketch {
     const auto count = static_cast<double>(kept.size());
     if (kept.size() < size()) return detail::estimate_count_around(count, 0, count, confidence);
     const double share_of_all =
-        std::ldexp(static_cast<double>(kept.back()) + 1, -Scanner::hash_bits(k_));
+        std::ldexp(static_cast<double>(kept.back()) + 1, -static_cast<int>(Scanner::hash_bits(k_)));
     return detail::estimate_count_around(count / share_of_all, 1 / count, count, confidence);
   }
 

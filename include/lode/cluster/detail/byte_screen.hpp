@@ -8,6 +8,7 @@
 #include <lode/core/bits.hpp>
 #include <lode/core/config.hpp>
 #include <lode/core/simd.hpp>
+#include <lode/core/simd_products.hpp>
 
 #include <algorithm>
 #include <array>

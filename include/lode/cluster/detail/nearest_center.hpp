@@ -10,6 +10,7 @@
 #include <lode/core/memory.hpp>
 #include <lode/core/parallel.hpp>
 #include <lode/core/simd.hpp>
+#include <lode/core/simd_products.hpp>
 #include <lode/linalg/detail/rows.hpp>
 
 #include <algorithm>

@@ -7,6 +7,7 @@
 
 #include <lode/core/config.hpp>
 #include <lode/core/simd.hpp>
+#include <lode/core/simd_products.hpp>
 #include <lode/linalg/detail/panel.hpp>
 
 #include <array>
@@ -76,7 +77,7 @@ template <class Term, std::size_t Height, std::size_t Batches = panel_batches, c
                                             std::size_t first, Finish& finish,
                                             Ahead look_ahead = {}) {
   using Batch = simd::Batch<Word>;
-  using Lane = std::conditional_t<std::same_as<Term, ByteProduct>, std::uint16_t, Word>;
+  using Lane = decltype(Term::add({}, Batch(), Batch()))::value_type;
   // Were integer sums held as batches, GCC would copy each in every round to change its type.
   struct Sum {
     simd::Builtin<Lane> lanes;

@@ -4,6 +4,7 @@
 #include <lode/core/config.hpp>
 #include <lode/core/memory.hpp>
 #include <lode/core/simd.hpp>
+#include <lode/core/simd_words.hpp>
 #include <lode/sketch/detail/hll_estimator.hpp>
 
 #include <algorithm>

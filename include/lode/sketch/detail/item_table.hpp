@@ -10,11 +10,30 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string_view>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
 namespace lode::inline LODE_ISA::detail {
+
+/// Table hashes are never saved, and each insert waits for one, so numbers take fewer steps than
+/// XXH3's. Each step is one to one.
+class TableHasher {
+ public:
+  static constexpr std::string_view name = "table";
+
+  explicit TableHasher(std::uint64_t /*seed*/ = 0) {}
+
+  [[nodiscard]] static std::uint64_t seed() { return 0; }
+
+  std::uint64_t operator()(std::uint64_t key) const {
+    key *= 0x9E37'79B9'7F4A'7C15;
+    return std::rotl((key ^ key >> 32U) * 0xD6E8'FEB8'6659'FD93, 32);
+  }
+  std::uint64_t operator()(double key) const { return (*this)(std::bit_cast<std::uint64_t>(key)); }
+  std::uint64_t operator()(std::string_view text) const { return Xxh3()(text); }
+};
 
 template <class Item>
 class ItemTable {
@@ -56,12 +75,10 @@ class ItemTable {
   }
 
   /// Adds `weight` to keys[0], keys[1], ... until they end or the table is full, and returns how
-  /// many it took. A new item comes in with `unseen`. If keys are `mostly_known`, a branch on that
-  /// pays.
+  /// many it took. A new item comes in with `unseen`.
   template <class Key>
   [[gnu::always_inline]] std::size_t add(const Key* keys, std::span<const std::uint64_t> hashes,
-                                         std::uint64_t weight, std::uint64_t unseen,
-                                         bool mostly_known = false) {
+                                         std::uint64_t weight, std::uint64_t unseen) {
     std::uint32_t* const slots = slots_.data();
     Tally* const tallies = tallies_.data();
     Item* const items = items_.data();
@@ -71,13 +88,6 @@ class ItemTable {
     std::size_t i = 0;
     for (; i < hashes.size() && next < end; ++i) {
       const std::uint64_t hash = hashes[i];
-      if (mostly_known) {
-        const std::uint32_t entry = slots[hash & mask];
-        if (entry != 0 && tallies[entry].hash == hash && same(items[entry], keys[i])) [[likely]] {
-          tallies[entry].upper += weight;
-          continue;
-        }
-      }
       // Whether an item is new cannot be predicted, so the next entry is made ready either way.
       tallies[next] = {hash, unseen, unseen};
       if constexpr (is_number) items[next] = static_cast<Item>(keys[i]);
@@ -117,7 +127,7 @@ class ItemTable {
   }
 
  private:
-  /// XXH3 maps distinct numbers to distinct hashes, so theirs need no second look.
+  /// Distinct numbers have distinct hashes, so theirs need no second look.
   static constexpr bool is_number = std::is_arithmetic_v<Item>;
 
   template <class Key>

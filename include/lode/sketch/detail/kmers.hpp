@@ -9,6 +9,7 @@
 #include <lode/core/hash_blocks.hpp>
 #include <lode/core/memory.hpp>
 #include <lode/core/simd.hpp>
+#include <lode/core/simd_words.hpp>
 
 #include <algorithm>
 #include <array>
@@ -64,7 +65,7 @@ struct KmerScan {
 
 class RollingScanner {
  public:
-  static constexpr int hash_bits(std::size_t /*k*/) { return 64; }
+  static constexpr std::size_t hash_bits(std::size_t /*k*/) { return 64; }
 
   template <Hasher H>
   [[gnu::flatten]] KmerScan scan(std::string_view bases, std::size_t k, const H hasher,

@@ -1,16 +1,16 @@
 // Hashes canonical k-mers as Mash does, by MurmurHash3 of their letters, in SIMD lanes.
 //
 // Nothing needs to roll: one unaligned load of the text gives eight letters for each of the k-mers
-// that start eight bases apart, and one of its reverse complement does the same for the other
-// strand.
+// that start eight bases apart, and one of its complement, with each eight bytes reversed, does the
+// same for the other strand.
 #pragma once
 
 #include <lode/core/bits.hpp>
 #include <lode/core/config.hpp>
 #include <lode/core/interleaved.hpp>
 #include <lode/core/murmur3.hpp>
-#include <lode/core/shuffle.hpp>
 #include <lode/core/simd.hpp>
+#include <lode/core/simd_words.hpp>
 #include <lode/sketch/detail/kmers.hpp>
 
 #include <algorithm>
@@ -27,7 +27,7 @@ namespace lode::inline LODE_ISA::detail {
 class MashScanner {
  public:
   /// Mash keeps 32 bits of the hash when there are no more k-mers than that.
-  static constexpr int hash_bits(std::size_t k) { return k <= 16 ? 32 : 64; }
+  static constexpr std::size_t hash_bits(std::size_t k) { return k <= 16 ? 32 : 64; }
 
   KmerScan scan(std::string_view bases, std::size_t k, const Murmur3& hasher, std::uint64_t limit) {
     write_strands(bases);
@@ -50,12 +50,14 @@ class MashScanner {
 
  private:
   using Bytes = simd::Batch<std::uint8_t>;
-  using Hashes = simd::Interleaved<8>;
+  using Signed = simd::Builtin<std::int64_t>;
+  /// Part i has the k-mers at a position + i, + i + 8, ...
+  static constexpr std::size_t parts = simd::register_count / 4;
+  using Hashes = simd::Interleaved<parts>;
   static constexpr std::size_t margin = 192;
   static constexpr std::size_t strand_bytes = margin + kmers_a_scan + margin;
 
-  /// Upper case, with 0 for any other letter and around the text. Base i of the forward strand
-  /// pairs with base `strand_bytes` - 1 - i of the reverse one.
+  /// Upper case, with 0 for any other letter and around the text.
   void write_strands(std::string_view bases) {
     const std::size_t end = round_up(margin + bases.size(), 64) + 128;
     std::fill_n(&forward_[margin - 64], 64, 0);
@@ -67,8 +69,7 @@ class MashScanner {
       const auto is_c_or_g = (upper == Bytes('C')) | (upper == Bytes('G'));
       simd::select(is_a_or_t | is_c_or_g, upper, Bytes(0)).store_unaligned(&forward_[i]);
       const Bytes complement = upper ^ simd::select(is_a_or_t, Bytes('A' ^ 'T'), Bytes('C' ^ 'G'));
-      simd::swap_lanes<Bytes::size - 1>(complement)
-          .store_unaligned(&reverse_[strand_bytes - i - Bytes::size]);
+      complement.store_unaligned(&complement_[i]);
     }
   }
 
@@ -80,86 +81,95 @@ class MashScanner {
     }
   }
 
-  static KmerWords words_at(const std::uint8_t* letters) {
-    return std::bit_cast<KmerWords>(simd::load(letters));
+  static Hashes::Words words_at(const std::uint8_t* letters) {
+    return std::bit_cast<Hashes::Words>(simd::load(letters));
   }
 
-  static KmerWords reverse_at(const std::uint8_t* letters) {
-    return simd::swap_lanes<KmerWords::size - 1>(words_at(letters));
+  static Hashes::Words backwards_at(const std::uint8_t* letters) {
+    return simd::to_builtin(simd::swap_bytes(simd::to_batch<std::uint64_t>(words_at(letters))));
   }
 
-  /// The two strands of the k-mers at `position`, `position` + 8, ...
-  [[nodiscard]] std::array<const std::uint8_t*, 2> strands(std::size_t position,
-                                                           std::size_t k) const {
-    return {&forward_[margin + position],
-            &reverse_[strand_bytes - margin - position - k - (Bytes::size - 8)]};
+  static bool any_of(Signed flags) {
+    return simd::to_bits(std::bit_cast<simd::Batch<std::int64_t>>(flags) <
+                         simd::Batch<std::int64_t>(0)) != 0;
   }
 
-  /// Which of those k-mers are canonical as they stand.
-  [[nodiscard]] simd::Mask<std::uint64_t> is_forward_first(std::size_t position,
-                                                           std::size_t k) const {
-    const auto [forward, reverse] = strands(position, k);
-    // A strand's last letters, as a little-endian number, are the complement of the other's first.
-    auto forward_first = KmerWords(0) != KmerWords(0);
-    auto tied = !forward_first;
-    for (std::size_t done = 0; done < k && simd::to_bits(tied) != 0; done += 8) {
-      const KmerWords in_kmer(~std::uint64_t{0} << 8 * (8 - std::min<std::size_t>(k - done, 8)));
-      const KmerWords ours = words_at(forward + k - done - 8) & in_kmer;
-      const KmerWords theirs = reverse_at(reverse + k - done - 8) & in_kmer;
-      forward_first = forward_first | (tied & simd::exceeds(theirs, ours));
-      tied = tied & (theirs == ours);
-    }
-    return forward_first;
+  /// All ones for the k-mers that are canonical as they stand. Strands that agree to half way are
+  /// equal, so 16 letters decide.
+  [[nodiscard]] Hashes is_forward_first(std::size_t position, std::size_t k) const {
+    const auto both_strands = [&](std::size_t i, std::size_t done) {
+      return std::array{std::bit_cast<Signed>(backwards_at(&forward_[position + i + done])),
+                        std::bit_cast<Signed>(words_at(&complement_[position + i + k - done - 8]))};
+    };
+    Signed ties{};
+    const Hashes by_eight = Hashes::of([&](std::size_t i) {
+      const auto [ours, theirs] = both_strands(i, 0);
+      ties |= ours == theirs;
+      return std::bit_cast<Hashes::Words>(ours < theirs);
+    });
+    if (k <= 16 || !any_of(ties)) [[likely]]
+      return by_eight;
+    return by_eight | Hashes::of([&](std::size_t i) {
+             const auto [ours, theirs] = both_strands(i, 0);
+             const auto [our_next, their_next] = both_strands(i, 8);
+             return std::bit_cast<Hashes::Words>((ours == theirs) & (our_next < their_next));
+           });
   }
 
-  /// Part i has the canonical k-mers at `position` + i, `position` + i + 8, ...
-  [[nodiscard]] Hashes hash_batches(std::size_t position, std::size_t k, std::uint64_t seed) const {
-    std::array<simd::Mask<std::uint64_t>, 8> forward_first;
-    LODE_UNROLL
-    for (std::size_t i = 0; i < 8; ++i) forward_first[i] = is_forward_first(position + i, k);
+  void start_hashes(std::size_t position, std::size_t k, std::uint64_t seed, Hashes& low,
+                    Hashes& high) const {
+    const Hashes forward_first = is_forward_first(position, k);
     const auto eight_letters = [&](std::size_t word) {
       return Hashes::of([&](std::size_t i) {
-        const auto [forward, reverse] = strands(position + i, k);
-        const KmerWords letters = simd::select(forward_first[i], words_at(forward + 8 * word),
-                                               reverse_at(reverse + 8 * word));
-        return simd::to_builtin(letters) &
-               ~std::uint64_t{0} >> 8 * (8 - std::min<std::size_t>(k - 8 * word, 8));
+        const auto ours = words_at(&forward_[position + i + 8 * word]);
+        const auto theirs = backwards_at(&complement_[position + i + k - 8 * word - 8]);
+        return (std::bit_cast<Signed>(forward_first[i]) < 0 ? ours : theirs) &
+               low_bits(8 * (k - 8 * word));
       });
     };
-    Hashes low;
-    Hashes high;
-    murmur3(eight_letters, k, seed, low, high);
-    return Hashes::of(
-        [&](std::size_t i) { return low[i] & ~std::uint64_t{0} >> (64 - hash_bits(k)); });
+    start_murmur3(eight_letters, k, seed, low, high);
+  }
+
+  /// False if no finished hash could be within the limit, which must be far below 2^64.
+  static bool may_be_within(const Hashes& low, const Hashes& high, std::uint64_t limit) {
+    constexpr std::uint64_t slack = std::uint64_t{1} << 32U;
+    constexpr std::uint64_t sign = std::uint64_t{1} << 63U;
+    const Hashes rough = (low + high) * murmur3_last_factor + (sign + slack);
+    Signed small{};
+    LODE_UNROLL
+    for (std::size_t i = 0; i < parts; ++i) {
+      small |=
+          std::bit_cast<Signed>(rough[i]) < static_cast<std::int64_t>(sign + limit + 2 * slack);
+    }
+    return any_of(small);
   }
 
   template <class Length>
-  [[gnu::flatten, gnu::noinline]] void hash_run(std::size_t start, std::size_t count,
-                                                const Length k, std::uint64_t seed,
-                                                std::uint64_t limit) {
+  LODE_SCHEDULE [[gnu::flatten, gnu::noinline]] void hash_run(std::size_t start, std::size_t count,
+                                                              const Length k, std::uint64_t seed,
+                                                              std::uint64_t limit) {
     std::uint64_t* kept = kept_;
-    for (std::size_t group = 0; group < count; group += Bytes::size) {
-      const Hashes hashes = hash_batches(start + group, k, seed);
-      auto all_large = KmerWords(0) == KmerWords(0);
-      LODE_UNROLL
-      for (std::size_t offset = 0; offset < 8; ++offset) {
-        all_large = all_large &
-                    simd::exceeds(simd::to_batch<std::uint64_t>(hashes[offset]), KmerWords(limit));
-      }
-      if (simd::count(all_large) == KmerWords::size) [[likely]]
+    const bool most_fail = hash_bits(k) == 64 && limit >> 58U == 0;
+    for (std::size_t first = 0; first < count;
+         first += parts + (first % 8 + parts == 8 ? Bytes::size - 8 : 0)) {
+      Hashes low;
+      Hashes high;
+      start_hashes(margin + start + first, k, seed, low, high);
+      if (most_fail && !may_be_within(low, high, limit)) [[likely]]
         continue;
-      for (std::size_t offset = 0; offset < std::min<std::size_t>(8, count - group); ++offset) {
-        const KmerWords batch = simd::to_batch<std::uint64_t>(hashes[offset]);
-        const std::size_t lanes_in_run =
-            std::min(KmerWords::size, divide_up(count - group - offset, 8));
-        kept = simd::compress(kept, batch, simd::at_most(batch, limit) & low_bits(lanes_in_run));
+      finish_murmur3(low, high);
+      LODE_UNROLL
+      for (std::size_t i = 0; i < parts; ++i) {
+        const KmerWords hashes = simd::to_batch<std::uint64_t>(low[i] & low_bits(hash_bits(k)));
+        const std::size_t in_run = divide_up(count - std::min(count, first + i), 8);
+        kept = simd::compress(kept, hashes, simd::at_most(hashes, limit) & low_bits(in_run));
       }
     }
     kept_ = kept;
   }
 
   std::array<std::uint8_t, strand_bytes> forward_;
-  std::array<std::uint8_t, strand_bytes> reverse_;
+  std::array<std::uint8_t, strand_bytes> complement_;
   std::array<std::uint64_t, kmers_a_scan + KmerWords::size> hashes_;
   std::uint64_t* kept_;
 };
