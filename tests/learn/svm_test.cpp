@@ -44,6 +44,42 @@ double shared_letters(const std::string& a, const std::string& b) {
 
 }  // namespace
 
+TEST_CASE("An SVM predicts what its scores say, even a rounding away from a boundary") {
+  for (const int classes : {2, 4}) {
+    INFO(classes << " classes");
+    const Problem problem(900, 9, classes, 3);
+    const Matrix far_rows = problem.rows.array() * 1e-60 + 1e-55;
+    const auto model = lode::fit_svm(far_rows, problem.labels, lode::GaussianKernel{}, {.c = 3});
+    REQUIRE(model.support.size() >= 256);
+    const auto by_scores = [&](const Matrix& rows) {
+      return lode::detail::winners_of(model.scores(rows));
+    };
+
+    // Bisection brings pairs of rows in different classes ever nearer to a boundary.
+    Matrix queries = test::normal_rows(2000, 9, 4).array() * 1e-60 + 1e-55;
+    Matrix ours = queries.topRows(200);
+    Matrix theirs = queries.bottomRows(200);
+    const std::vector<std::uint32_t> sides = by_scores(ours);
+    for (int step = 0; step < 32; ++step) {
+      const Matrix middle = (ours + theirs) / 2;
+      const std::vector<std::uint32_t> found = by_scores(middle);
+      for (std::uint32_t i = 0; i < 200; ++i)
+        (found[i] == sides[i] ? ours : theirs).row(i) = middle.row(i);
+    }
+    queries.middleRows(500, 200) = ours;
+    queries.middleRows(700, 200) = theirs;
+    queries.row(900).setConstant(1e-10);
+    CHECK(model.predict(queries) == lode::detail::labels_of(by_scores(queries), model.classes));
+
+    const std::vector<std::uint32_t> screened =
+        lode::detail::VoteScreen(model.basis.kernel().gamma, model.basis.samples(),
+                                 {model.support_counts, &model.coefficients, &model.intercepts})
+            .winners(model.basis.checked_queries(queries, 1), 1);
+    const auto doubts = std::ranges::count(screened, lode::detail::VoteScreen::undecided);
+    CHECK((doubts > 100 && doubts < 500));
+  }
+}
+
 TEMPLATE_TEST_CASE("SVMs close their duality gap, with shrinking and any cache", "[long]", float,
                    double) {
   for (int seed = 0; seed < 12; ++seed) {

@@ -37,7 +37,7 @@ void describe_classes(const lode::ConfusionMatrix<std::string>& confusion, Repor
 
 Answers Learner::answers(const lode::Matrix<double>& scores) const {
   if (classes.empty()) return {{}, {scores.data(), scores.data() + scores.size()}};
-  return {lode::detail::labels_of(scores, classes), {}};
+  return {lode::detail::labels_of(lode::detail::winners_of(scores), classes), {}};
 }
 
 void Preparation::write(lode::ByteWriter& out) const {

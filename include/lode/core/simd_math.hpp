@@ -17,9 +17,10 @@
 namespace lode::inline LODE_ISA::simd {
 
 /// The terms of the sum of x^n / (Step n)!, for |x| up to `reach`. The next three are folded into
-/// them by Chebyshev's polynomials, which spreads the error evenly and makes it far smaller.
+/// them by Chebyshev's polynomials, which spreads the error evenly and makes it far smaller. The
+/// result takes x / `scale`.
 template <class T, std::size_t Degree, std::size_t Step>
-consteval std::array<T, Degree + 1> economised_series(double reach) {
+consteval std::array<T, Degree + 1> economised_series(double reach, double scale = 1) {
   std::array<double, Degree + 4> terms{1};
   double factorial = 1;
   for (std::size_t n = 1; n < terms.size() * Step; ++n) {
@@ -37,7 +38,9 @@ consteval std::array<T, Degree + 1> economised_series(double reach) {
     }
   }
   std::array<T, Degree + 1> kept{};
-  for (std::size_t n = 0; n <= Degree; ++n) kept[n] = static_cast<T>(terms[n]);
+  double power = 1;
+  for (std::size_t n = 0; n <= Degree; ++n, power *= scale)
+    kept[n] = static_cast<T>(terms[n] * power);
   return kept;
 }
 
@@ -86,18 +89,25 @@ template <class T, std::size_t Count>
   return xsimd::fma(k, Reals(std::numbers::ln2), ratio * series);
 }
 
+/// 2^(whole + rest / Unit), for a rest of at most half a unit.
+template <double Unit, std::floating_point T>
+[[gnu::always_inline]] inline Batch<T> power_of_two(Batch<T> whole, Batch<T> rest) {
+  using Limits = std::numeric_limits<T>;
+  using Words = Batch<std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>>;
+  const Batch<T> biased = whole + Batch<T>(1 / Limits::epsilon() + (Limits::max_exponent - 1));
+  static constexpr auto terms =
+      economised_series<T, (sizeof(T) == 4 ? 5 : 11), 1>(0.3466, std::numbers::ln2 / Unit);
+  return polynomial(terms, rest) *
+         std::bit_cast<Batch<T>>(std::bit_cast<Words>(biased) << (Limits::digits - 1));
+}
+
 /// For x from -700 to 700, or -87 to 87 in float. The relative error grows to |x| units in the last
 /// place.
 template <std::floating_point T>
 [[gnu::always_inline]] inline Batch<T> exp(Batch<T> x) {
-  using Limits = std::numeric_limits<T>;
-  using Words = Batch<std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>>;
-  const Batch<T> k = xsimd::nearbyint(x * Batch<T>(std::numbers::log2e_v<T>));
-  const Batch<T> rest = xsimd::fnma(k, Batch<T>(std::numbers::ln2_v<T>), x);
-  const Batch<T> biased = k + Batch<T>(1 / Limits::epsilon() + (Limits::max_exponent - 1));
-  static constexpr auto terms = economised_series<T, (sizeof(T) == 4 ? 5 : 11), 1>(0.3466);
-  return polynomial(terms, rest) *
-         std::bit_cast<Batch<T>>(std::bit_cast<Words>(biased) << (Limits::digits - 1));
+  const Batch<T> whole = xsimd::nearbyint(x * Batch<T>(std::numbers::log2e_v<T>));
+  return power_of_two<std::numbers::ln2>(whole,
+                                         xsimd::fnma(whole, Batch<T>(std::numbers::ln2_v<T>), x));
 }
 
 /// exp(x) for any finite x, with x taken as at most 0. Results so small that their products might
@@ -107,6 +117,15 @@ template <std::floating_point T>
   const Batch<T> lowest(T{sizeof(T) == 4 ? -60 : -200});
   const Batch<T> zero(T{0});
   return select(x > lowest, exp(xsimd::min(x, zero)), zero);
+}
+
+/// 2^-|x|, and 0 where `decay` would be. It takes fewer steps.
+template <std::floating_point T>
+[[gnu::always_inline]] inline Batch<T> binary_decay(Batch<T> x) {
+  const Batch<T> negative = -xsimd::abs(x);
+  const Batch<T> whole = xsimd::nearbyint(negative);
+  return keep_where(negative > Batch<T>(T{sizeof(T) == 4 ? -86 : -288}),
+                    power_of_two<1.0>(whole, negative - whole));
 }
 
 /// cos(2 pi turns).

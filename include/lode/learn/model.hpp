@@ -46,17 +46,25 @@ concept Machine = std::derived_from<T, FitReport> && Savable<T> && requires(cons
 
 namespace detail {
 
-template <ClassLabel Label>
-std::vector<Label> labels_of(const Matrix<double>& scores, const std::vector<Label>& classes) {
-  std::vector<Label> labels;
-  labels.reserve(static_cast<std::size_t>(scores.rows()));
+/// The number of the class that each row of scores puts first.
+inline std::vector<std::uint32_t> winners_of(const Matrix<double>& scores) {
+  std::vector<std::uint32_t> winners;
+  winners.reserve(static_cast<std::size_t>(scores.rows()));
   for (const auto row : scores.rowwise()) {
     const double* const first = row.data();
     const std::ptrdiff_t side = *first > 0 ? 1 : 0;
-    labels.push_back(
-        classes
-            .begin()[row.size() == 1 ? side : std::max_element(first, first + row.size()) - first]);
+    winners.push_back(static_cast<std::uint32_t>(
+        row.size() == 1 ? side : std::max_element(first, first + row.size()) - first));
   }
+  return winners;
+}
+
+template <ClassLabel Label>
+std::vector<Label> labels_of(const std::vector<std::uint32_t>& winners,
+                             const std::vector<Label>& classes) {
+  std::vector<Label> labels;
+  labels.reserve(winners.size());
+  for (const std::uint32_t winner : winners) labels.push_back(classes[winner]);
   return labels;
 }
 
@@ -68,7 +76,12 @@ struct Classifier : Scorer {
   /// A label for one sample, or a vector of labels for many. Ties go to the first class.
   template <class Data = std::initializer_list<double>>
   [[nodiscard]] auto predict(const Data& data, const PredictOptions& options = {}) const {
-    std::vector<Label> labels = detail::labels_of(this->scores(data, options), classes);
+    std::vector<Label> labels;
+    if constexpr (!Scorer::template is_one<Data> && requires { this->winners(data, options); }) {
+      labels = detail::labels_of(this->winners(data, options), classes);
+    } else {
+      labels = detail::labels_of(detail::winners_of(this->scores(data, options)), classes);
+    }
     if constexpr (Scorer::template is_one<Data>) {
       return Label(labels[0]);
     } else {

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <lode/core/config.hpp>
+#include <lode/learn/detail/class_pairs.hpp>
 #include <lode/learn/detail/platt.hpp>
+#include <lode/learn/detail/vote_screen.hpp>
 #include <lode/learn/kernel_model.hpp>
 
 #include <cmath>
@@ -12,18 +14,6 @@
 #include <vector>
 
 namespace lode::inline LODE_ISA {
-
-namespace detail {
-
-/// Calls `visit(pair, a, b)` for the classes a < b, in order.
-template <class Visit>
-void for_each_class_pair(std::size_t classes, Visit visit) {
-  for (std::size_t a = 0, pair = 0; a < classes; ++a) {
-    for (std::size_t b = a + 1; b < classes; ++b) visit(pair++, a, b);
-  }
-}
-
-}  // namespace detail
 
 /// Support samples are grouped by class. Each has a coefficient against every other class, and each
 /// pair of classes has an intercept.
@@ -39,15 +29,15 @@ struct PairwiseMachine : KernelMachine<Basis> {
   template <class Data = std::initializer_list<double>>
   [[nodiscard]] Matrix<double> pair_scores(const Data& data,
                                            const PredictOptions& options = {}) const {
-    return from_pairs(this->basis.against(data, options.threads), KernelMachine<Basis>::outputs(),
-                      options.threads, [](Matrix<double>& pairs) { return pairs; });
+    return terms().summarise(this->basis.against(data, options.threads),
+                             KernelMachine<Basis>::outputs(), options.threads,
+                             [](Matrix<double>& pairs) { return pairs; });
   }
 
   /// With more than two classes, each one's votes, plus up to a third of one for its margins.
   template <class Data = std::initializer_list<double>>
   [[nodiscard]] Matrix<double> scores(const Data& data, const PredictOptions& options = {}) const {
-    return from_pairs(this->basis.against(data, options.threads), outputs(), options.threads,
-                      [&](Matrix<double>& pairs) { return outputs() == 1 ? pairs : votes(pairs); });
+    return scores_of(this->basis.against(data, options.threads), options.threads);
   }
 
   /// A column for each class. Near a boundary, the likeliest may differ from the one predicted.
@@ -57,8 +47,9 @@ struct PairwiseMachine : KernelMachine<Basis> {
     if (!has_probabilities()) {
       detail::fail("this model gives no probabilities; fit it with that option");
     }
-    return from_pairs(this->basis.against(data, options.threads), support_counts.size(),
-                      options.threads, [&](Matrix<double>& pairs) { return chances(pairs); });
+    return terms().summarise(this->basis.against(data, options.threads), support_counts.size(),
+                             options.threads,
+                             [&](Matrix<double>& pairs) { return chances(pairs); });
   }
 
   static SavedType saved_type() { return {.kind = "svm", .scalar = Basis::saved_name}; }
@@ -90,34 +81,50 @@ struct PairwiseMachine : KernelMachine<Basis> {
   Eigen::VectorXd sigmoid_slopes = {};             ///< For each pair, if there are probabilities.
   Eigen::VectorXd sigmoid_offsets = {};
 
+ protected:
+  /// The class that `scores` puts first for each row, which most rows show in float.
+  template <class Data>
+    requires std::same_as<Basis, KernelBasis<double>>
+  [[nodiscard]] std::vector<std::uint32_t> winners(const Data& data,
+                                                   const PredictOptions& options) const {
+    return winners_of(this->basis.checked_queries(data, options.threads), options.threads);
+  }
+
  private:
-  template <class Summarise>
-  [[nodiscard]] Matrix<double> from_pairs(
-      const detail::KernelSource<typename Basis::Scalar>& source, std::size_t width,
-      Integer threads, Summarise summarise) const {
-    using namespace detail;
-    const std::size_t rivals = support_counts.size() - 1;
-    const std::vector<std::uint32_t> rows = row_numbers(this->basis.size());
-    Matrix<double> all(source.columns, width);
-    for_each_query_run(
-        source, rows.size(), KernelMachine<Basis>::outputs(), threads,
-        [&](IndexRange run, const auto& columns) {
-          Matrix<double> pairs = this->intercepts.transpose().replicate(signed_size(run.size), 1);
-          Matrix<double> sums(run.size, rivals);
-          for (std::size_t k = 0, first = 0; k <= rivals; first += support_counts[k++]) {
-            columns.add_expansion(std::span(rows).subspan(first, support_counts[k]),
-                                  {this->coefficients.data() + first * rivals, rivals}, rivals,
-                                  {sums.setZero().data(), rivals});
-            for (std::size_t j = 0; j < rivals; ++j) {
-              const std::size_t a = std::min(j, k);
-              const std::size_t b = j < k ? k : j + 1;
-              pairs.col(signed_size(a * (2 * rivals - a - 1) / 2 + b - 1)) +=
-                  sums.col(signed_size(j));
-            }
-          }
-          all.middleRows(signed_size(run.first), pairs.rows()) = summarise(pairs);
-        });
-    return all;
+  using Source = detail::KernelSource<typename Basis::Scalar>;
+
+  [[nodiscard]] detail::PairTerms<typename Basis::Scalar> terms() const {
+    return {support_counts, &this->coefficients, &this->intercepts};
+  }
+
+  [[nodiscard]] Matrix<double> scores_of(const Source& source, Integer threads) const {
+    return terms().summarise(source, outputs(), threads, [&](Matrix<double>& pairs) {
+      return outputs() == 1 ? pairs : votes(pairs);
+    });
+  }
+
+  [[nodiscard]] std::vector<std::uint32_t> winners_of(const detail::Samples<double>& queries,
+                                                      Integer threads) const
+    requires std::same_as<Basis, KernelBasis<double>>
+  {
+    using detail::VoteScreen;
+    const Basis& own = this->basis;
+    const auto exactly = [&](const detail::Samples<double>& rows) {
+      return detail::winners_of(scores_of(own.against_checked(rows), threads));
+    };
+    if (!VoteScreen::pays(own.kernel(), own.samples(), queries)) return exactly(queries);
+    std::vector<std::uint32_t> found =
+        VoteScreen(own.kernel().gamma, own.samples(), terms()).winners(queries, threads);
+    std::vector<std::uint32_t> doubtful;
+    for (std::uint32_t row = 0; row < found.size(); ++row) {
+      if (found[row] == VoteScreen::undecided) doubtful.push_back(row);
+    }
+    if (2 * doubtful.size() > found.size()) return exactly(queries);
+    for (std::size_t i = 0;
+         const std::uint32_t winner : exactly(queries.take(doubtful, /*as_sparse=*/false))) {
+      found[doubtful[i++]] = winner;
+    }
+    return found;
   }
 
   [[nodiscard]] Matrix<double> votes(const Matrix<double>& pairs) const {

@@ -130,6 +130,7 @@ class KernelBasis<T, StandardKernel> {
 
   [[nodiscard]] std::size_t size() const { return samples_.count; }
   [[nodiscard]] const StandardKernel& kernel() const { return kernel_; }
+  [[nodiscard]] const detail::Samples<T>& samples() const { return samples_; }
 
   [[nodiscard]] KernelBasis take(detail::RowList rows) const {
     KernelBasis part = *this;
@@ -137,13 +138,18 @@ class KernelBasis<T, StandardKernel> {
     return part;
   }
 
-  [[nodiscard]] detail::KernelSource<T> against_itself() const {
-    return detail::StandardPairs<T>::source(kernel_, samples_, samples_);
-  }
+  [[nodiscard]] detail::KernelSource<T> against_itself() const { return against_checked(samples_); }
   template <VectorData Data>
   [[nodiscard]] detail::KernelSource<T> against(const Data& data, Integer threads) const {
-    const detail::Samples<T> others = detail::query_samples<T>(data, samples_.columns, threads);
+    return against_checked(checked_queries(data, threads));
+  }
+  template <VectorData Data>
+  [[nodiscard]] detail::Samples<T> checked_queries(const Data& data, Integer threads) const {
+    detail::Samples<T> others = detail::query_samples<T>(data, samples_.columns, threads);
     others.check("data", threads);
+    return others;
+  }
+  [[nodiscard]] detail::KernelSource<T> against_checked(const detail::Samples<T>& others) const {
     return detail::StandardPairs<T>::source(kernel_, samples_, others);
   }
 

@@ -16,6 +16,8 @@
 namespace lode::inline LODE_ISA::detail {
 
 inline constexpr std::size_t block_rows = 16 * tile_height;
+/// Short sums in the scalar type feed long ones in double.
+inline constexpr std::size_t rows_a_short_sum = 8 * block_rows;
 
 template <Real Scalar>
 inline constexpr std::size_t block_columns = 2 * panel_width<Scalar>;
@@ -60,13 +62,12 @@ struct KernelColumns {
       using Part = Eigen::Array<Scalar, Eigen::Dynamic, block_columns<Scalar>, Eigen::RowMajor>;
       const auto [first, size] = strips()[strip];
       Part part = Part::Zero(signed_size(outputs), block_columns<Scalar>);
-      // Short sums in the scalar type feed long ones in double.
       for_each_block(rows, strip, worker,
                      [&, start = first, width = size](IndexRange run, Strided<const Scalar> block) {
                        multiply_blocks<Scalar>(coefficients.from(run.first, 0).transposed(), block,
                                                {part.data(), block_columns<Scalar>},
                                                {outputs, run.size, width}, 1);
-                       if (run.end() % (8 * block_rows) != 0 && run.end() < rows.size()) return;
+                       if (run.end() % rows_a_short_sum != 0 && run.end() < rows.size()) return;
                        for (std::size_t j = 0; j < width; ++j) {
                          for (std::size_t k = 0; k < outputs; ++k) {
                            sums[start + j][k] +=

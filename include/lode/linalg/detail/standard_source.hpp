@@ -11,9 +11,11 @@
 #include <lode/linalg/kernels.hpp>
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <cstddef>
 #include <memory>
+#include <numbers>
 #include <vector>
 
 namespace lode::inline LODE_ISA::detail {
@@ -39,7 +41,7 @@ class StandardPairs {
     }
     for (std::size_t row = 0; row < rows_.count && kernel.decays() && !direct_; ++row) {
       const Scalar shift = shift_of(rows_, row);
-      direct_ = !is_finite(shift) || shift < (sizeof(Scalar) == 4 ? -32 : -1024);
+      direct_ = !is_finite(shift) || shift < (sizeof(Scalar) == 4 ? -46 : -1477);
       if (kernel.kind == Kind::gaussian) row_shifts_[row] = shift;
     }
     if (direct_) std::ranges::fill(row_shifts_, 0);
@@ -110,7 +112,16 @@ class StandardPairs {
         absolute ? sum_dense<AbsoluteDifference>(rows, strip, block)
                  : sum_dense<SquaredDifference>(rows, strip, block);
       }
-      pairs_->finish(rows, {&shifts_[strip.first], strip.size}, block);
+      const Scalar* const shifts = &shifts_[strip.first];
+      if (!pairs_->kernel_.decays()) {
+        pairs_->raise_to_degree(rows.size(), strip.size, block);
+      } else if (strip.size == across) {
+        pairs_->template decay<across / Batch::size>(rows, shifts, block);
+      } else {
+        for_each_batch<Scalar>(strip.size, [&](std::size_t j) {
+          pairs_->template decay<1>(rows, shifts + j, block + j);
+        });
+      }
     }
 
    private:
@@ -180,38 +191,50 @@ class StandardPairs {
     std::vector<Scattered> scattered_;  ///< For each worker.
   };
 
-  /// The exponent of the kernel between a sample and the origin.
+  [[nodiscard]] double binary_gamma() const { return kernel_.gamma * std::numbers::log2e; }
+
+  /// The binary logarithm of the kernel between a sample and the origin.
   [[nodiscard]] Scalar shift_of(const Samples<Scalar>& set, std::size_t row) const {
     const std::span<const Scalar> values = set.stored(row);
     const Eigen::Map<const Eigen::ArrayX<Scalar>> entries(values.data(), std::ssize(values));
-    return static_cast<Scalar>(-kernel_.gamma * (kernel_.kind == Kind::gaussian
-                                                     ? entries.square().sum()
-                                                     : entries.abs().sum()));
+    return static_cast<Scalar>(-binary_gamma() * (kernel_.kind == Kind::gaussian
+                                                      ? entries.square().sum()
+                                                      : entries.abs().sum()));
   }
 
-  /// Turns a block of sums into kernel values.
-  [[gnu::noinline]] void finish(RowList rows, std::span<const Scalar> shifts, Scalar* block) const {
+  /// Turns sums into kernel values, `Batches` at a time so that their long chains of steps overlap.
+  template <std::size_t Batches>
+  [[gnu::noinline]] void decay(RowList rows, const Scalar* shifts, Scalar* block) const {
     const bool from_product = kernel_.kind == Kind::gaussian && !direct_;
-    const double sign = kernel_.decays() ? -1 : 1;
-    const Batch factor(static_cast<Scalar>(kernel_.gamma * (from_product ? 2 : sign)));
+    const Batch factor(static_cast<Scalar>(binary_gamma() * (from_product ? 2 : -1)));
     for (const std::size_t row : rows) {
-      if (kernel_.decays()) {
-        const Batch own(row_shifts_[row]);
-        for_each_batch<Scalar>(shifts.size(), [&](std::size_t j) {
-          simd::decay(xsimd::fma(factor, simd::load(block + j), own + simd::load(&shifts[j])))
-              .store_aligned(block + j);
-        });
-      } else {
-        for_each_batch<Scalar>(shifts.size(), [&](std::size_t j) {
-          const Batch base =
-              xsimd::fma(factor, simd::load(block + j), Batch(static_cast<Scalar>(kernel_.offset)));
-          Batch power = base;
-          for (int i = 1; i < kernel_.degree; ++i) power *= base;
-          power.store_aligned(block + j);
-        });
-        require_kernel_values<Scalar>({block, shifts.size()});
+      const Batch own(row_shifts_[row]);
+      std::array<Batch, Batches> powers;
+      LODE_UNROLL
+      for (std::size_t b = 0; b < Batches; ++b) {
+        const std::size_t j = b * Batch::size;
+        powers[b] = xsimd::fma(factor, simd::load(block + j), own + simd::load(shifts + j));
+      }
+      LODE_UNROLL
+      for (std::size_t b = 0; b < Batches; ++b) {
+        simd::binary_decay(powers[b]).store_aligned(block + b * Batch::size);
       }
       block += across;
+    }
+  }
+
+  [[gnu::noinline]] void raise_to_degree(std::size_t rows, std::size_t columns,
+                                         Scalar* block) const {
+    const Batch factor(static_cast<Scalar>(kernel_.gamma));
+    const Batch offset(static_cast<Scalar>(kernel_.offset));
+    for (std::size_t i = 0; i < rows; ++i, block += across) {
+      for_each_batch<Scalar>(columns, [&](std::size_t j) {
+        const Batch base = xsimd::fma(factor, simd::load(block + j), offset);
+        Batch power = base;
+        for (int n = 1; n < kernel_.degree; ++n) power *= base;
+        power.store_aligned(block + j);
+      });
+      require_kernel_values<Scalar>({block, columns});
     }
   }
 
