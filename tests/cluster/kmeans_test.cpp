@@ -362,6 +362,9 @@ TEMPLATE_TEST_CASE("many wide centres give exact labels, on rows that bytes hold
     points.middleRows(600, 50) *= TestType(1e-6);
     points.middleRows(700, 50) =
         TestType(0.500001) * points.topRows(50) + TestType(0.499999) * points.middleRows(50, 50);
+    // Quarters add up exactly, so these midpoints are true ties.
+    points.middleRows(260, 40) = (4 * points.middleRows(260, 40)).array().round() / 4;
+    points.middleRows(750, 20) = (points.middleRows(260, 20) + points.middleRows(280, 20)) / 2;
     for (const int first : {0, 600}) {
       const lode::KMeans<TestType> model{.centers = points.middleRows(first, 300)};
       CHECK((model.predict(points) == test::assign(points, model.centers).labels));

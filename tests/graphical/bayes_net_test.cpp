@@ -53,6 +53,8 @@ lode::FactorGraph uai_of(const std::string& text) {
 TEST_CASE("P5: tables are addressed by state, and checked on construction") {
   CHECK(lawn().probability("wet", "yes", {{"hose", "on"}, {"rain", "no"}}) == 0.9);
   CHECK_ERROR("has 2 parents", lawn().probability("wet", "yes", {{"hose", "on"}, {"moon", "new"}}));
+  STATIC_REQUIRE(std::constructible_from<lode::NameOrNumber, int>);
+  STATIC_REQUIRE(!std::constructible_from<lode::NameOrNumber, bool>);
   const lode::BayesNode coin{"coin", {"h", "t"}, {}, {0.5, 0.5}};
   CHECK_ERROR(R"(the table of "x" has 2 entries; expected 4)",
               lode::BayesNet{coin, {"x", {"a", "b"}, {"coin"}, {0.5, 0.5}}});

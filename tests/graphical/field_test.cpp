@@ -121,6 +121,7 @@ TEST_CASE("a square lattice follows Onsager's magnetisation") {
     CHECK(mean ==
           Approx(lode::onsager_magnetization(temperature)).margin(temperature < 3 ? 0.01 : 0.05));
   }
+  CHECK_ERROR("a label is -1", lode::magnetization(std::vector{1, -1, 1}));
   CHECK(lode::onsager_magnetization(2) == Approx(0.911319));
 }
 

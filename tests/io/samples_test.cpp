@@ -50,6 +50,8 @@ TEST_CASE("IDX arrays are big-endian, with a row for each item") {
   CHECK(array("\0\0\x0D\x01\0\0\0\x01\x3F\xC0\0\0"s) == Matrix{{1.5}});
   CHECK_ERROR("cut short", array(images.substr(0, 19)));
   CHECK_ERROR("goes on", array(images + 'x'));
+  std::istringstream huge("\0\0\x0E\x01\0\0\0\x01\x7E\0\0\0\0\0\0\0"s);
+  CHECK_ERROR("too large for float", lode::read_idx<float>(huge));
   CHECK_ERROR("not an IDX file", array("1,2\n"));
   CHECK_ERROR("memory", array("\0\0\x08\x02\x7F\0\0\0\x7F\0\0\0"s));
 }

@@ -144,7 +144,7 @@ void run_embed(const EmbedCommand& options) {
 
 void apply_embedding(std::istream& saved, const PredictCommand& options) {
   const auto map = lode::detail::naming_source(
-      options.inputs.front(), [&] { return lode::load<lode::DiffusionMap>(saved); });
+      {options.inputs.front()}, [&] { return lode::load<lode::DiffusionMap>(saved); });
   const PointOptions reading = options_for_new_rows(options, options.data_path());
   Report report;
   const Points points(reading, report);

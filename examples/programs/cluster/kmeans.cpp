@@ -127,7 +127,7 @@ void run_kmeans(const KMeansCommand& options) {
 }  // namespace
 
 void apply_kmeans(std::istream& saved, const PredictCommand& options) {
-  const Model model = lode::detail::naming_source(options.inputs.front(), [&] {
+  const Model model = lode::detail::naming_source({options.inputs.front()}, [&] {
     if (lode::peek(saved) != lode::KMeans<float>::saved_type()) return lode::load<Model>(saved);
     return Model{.centers = lode::load<lode::KMeans<float>>(saved).centers.cast<double>()};
   });

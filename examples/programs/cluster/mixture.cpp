@@ -176,7 +176,7 @@ void run_mixture(const MixtureCommand& given) {
 
 void apply_mixture(std::istream& saved, const PredictCommand& options) {
   const auto model = lode::detail::naming_source(
-      options.inputs.front(), [&] { return lode::load<lode::GaussianMixture>(saved); });
+      {options.inputs.front()}, [&] { return lode::load<lode::GaussianMixture>(saved); });
   PointOptions reading = options_for_new_rows(options, options.data_path());
   if (model.form().missing_values && reading.table.missing == lode::Missing::refuse) {
     reading.table.missing = lode::Missing::nan;

@@ -38,7 +38,7 @@ class Points {
   /// Runs `work`, and names the file in any error.
   template <class Work>
   [[nodiscard]] auto naming(const Work& work) const {
-    return lode::detail::naming_source(source, work);
+    return lode::detail::naming_source({source}, work);
   }
 
   /// Reports the scores that the options ask for.

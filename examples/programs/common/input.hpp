@@ -32,7 +32,7 @@ class Input {
   /// Runs `work`, and names this file in any error.
   template <class Work>
   auto naming(const Work& work) const {
-    return lode::detail::naming_source(name_, work);
+    return lode::detail::naming_source({name_}, work);
   }
 
  private:

@@ -144,7 +144,7 @@ Corpus::Corpus(const CorpusOptions& options, Report& report)
     if (std::ranges::all_of(texts.bodies, &std::string::empty))
       lode::detail::fail(source, ": there is no text");
     const lode::TextFeatures features = lode::detail::naming_source(
-        source, [&] { return lode::fit_text_features(texts.bodies, {.tf_idf = false}); });
+        {source}, [&] { return lode::fit_text_features(texts.bodies, {.tf_idf = false}); });
     counts = features.transform(texts.bodies, {options.threads});
     words.append_range(features.terms() | std::views::transform(lower_case));
     if (words != features.terms())

@@ -30,7 +30,7 @@ class MatrixFile {
   /// Calls `work(matrix)`, and names the file in any error.
   template <class Work>
   [[nodiscard]] auto with_values(const Work& work) const {
-    return lode::detail::naming_source(source, [&] { return std::visit(work, values_); });
+    return lode::detail::naming_source({source}, [&] { return std::visit(work, values_); });
   }
 
   /// Puts the columns in a saved model's order.

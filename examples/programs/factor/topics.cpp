@@ -73,7 +73,7 @@ void run_topics(const TopicsCommand& options) {
                        " topics");
   }
   if (fitting) {
-    saved.model = lode::detail::naming_source(corpus.source, [&] {
+    saved.model = lode::detail::naming_source({corpus.source}, [&] {
       return lode::fit_topics(corpus.counts, {.topics = options.topics,
                                               .method = options.method,
                                               .start = options.start,

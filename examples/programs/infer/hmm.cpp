@@ -93,7 +93,7 @@ void run_train(const TrainCommand& given) {
   Report report;
   const Series series = training_series(options, report);
   const SequenceModel model =
-      lode::detail::naming_source(series.source, [&] { return trained(series, options); });
+      lode::detail::naming_source({series.source}, [&] { return trained(series, options); });
   model.describe(series, report);
   write_output(options.save, [&](std::ostream& out) { model.save(out); });
   model.decode(series, options, options.probabilities, report);

@@ -28,7 +28,7 @@ struct SequenceModel {
         use(model, series.numeric_sequences());
       }
     };
-    lode::detail::naming_source(series.source, [&] { std::visit(visit, hmm); });
+    lode::detail::naming_source({series.source}, [&] { std::visit(visit, hmm); });
   }
 
   [[nodiscard]] std::vector<std::string> state_names() const;

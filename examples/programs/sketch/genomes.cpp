@@ -111,7 +111,7 @@ template <class Sketch>
 void check_sketches(std::vector<Sketch>& sketches, const Sketch& model, Report& report) {
   for (Sketch& sketch : sketches) {
     sketch.set_name(printable(sketch.name()));
-    lode::detail::naming_source(sketch.name(), [&] { model.require_comparable(sketch); });
+    lode::detail::naming_source({sketch.name()}, [&] { model.require_comparable(sketch); });
     if (sketch.empty()) {
       report.note(sketch.name(),
                   {"there is no k-mer to compare, so its distances are unknown and shown as 1"});

@@ -120,7 +120,7 @@ void Cloud::read_edges(Input& input, lode::TableOptions table, Report& report) {
 }
 
 lode::RipsBarcode Cloud::persistence(const lode::RipsOptions& options) const {
-  return lode::detail::naming_source(source, [&] {
+  return lode::detail::naming_source({source}, [&] {
     if (points.size() > 0) return lode::rips_persistence(points, options);
     if (options.metric != lode::Metric::euclidean)
       throw lode::Error("--metric is for points, and these are distances");

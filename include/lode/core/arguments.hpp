@@ -136,6 +136,8 @@ To exactly(std::string_view name, const From& value) {
   return static_cast<To>(value);
 }
 
+inline constexpr const char* beyond_float = " is too large for float";
+
 /// Whether a finite number would become infinite as `Scalar`.
 template <Real Scalar>
 bool overflows(double value) {
@@ -146,7 +148,7 @@ bool overflows(double value) {
 template <Real Scalar, class Stored>
 Scalar narrowed(Stored value) {
   if constexpr (std::same_as<Stored, double>) {
-    if (overflows<Scalar>(value)) fail(value, " is too large for float");
+    if (overflows<Scalar>(value)) fail(value, beyond_float);
   }
   return static_cast<Scalar>(value);
 }

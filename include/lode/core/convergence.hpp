@@ -79,12 +79,19 @@ class IterationMonitor {
     return state_;
   }
 
+  /// The report, had the last iteration left this residual.
+  [[nodiscard]] Convergence judged(double residual, bool settled = true) const {
+    Convergence report = state_;
+    report.residual = residual;
+    report.converged = settled && tolerates(residual);
+    if (report.converged && tolerance_ > 0) report.reason = StopReason::tolerance;
+    return report;
+  }
+
   /// `settled` is false when the method has more to do, however small the residual.
   void record(double residual, bool settled = true) {
     ++state_.iterations;
-    state_.residual = residual;
-    state_.converged = settled && tolerates(residual);
-    if (state_.converged && tolerance_ > 0) state_.reason = StopReason::tolerance;
+    state_ = judged(residual, settled);
     if (*progress_ && !(*progress_)({restart_, state_.iterations, max_iterations_, residual})) {
       state_.reason = StopReason::cancelled;
     }

@@ -68,6 +68,16 @@ template <class... Parts>
   throw_error({parts...});
 }
 
+/// Runs `work`, and puts `source` in front of the message of any Error.
+template <class Work>
+auto naming_source(std::initializer_list<MessagePart> source, const Work& work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    fail(join_parts(source), ": ", error.what());
+  }
+}
+
 /// A user's text as a message shows it: quoted, shortened, and with no control characters.
 inline std::string excerpt(std::string_view text) {
   constexpr std::size_t longest = 60;

@@ -32,20 +32,10 @@ inline std::ifstream open_file(const std::filesystem::path& path) {
   return in;
 }
 
-/// Runs `work`, and puts `source` in front of the message of any Error.
-template <class Work>
-auto naming_source(std::string_view source, const Work& work) {
-  try {
-    return work();
-  } catch (const Error& error) {
-    fail(source, ": ", error.what());
-  }
-}
-
 template <class Read>
 auto read_file(const std::filesystem::path& path, const Read& read) {
   std::ifstream in = open_file(path);
-  return naming_source(path.string(), [&] { return read(in); });
+  return naming_source({path.string()}, [&] { return read(in); });
 }
 
 /// Returns fewer than `count` bytes only at the end of the input, whatever `in.exceptions()` is.

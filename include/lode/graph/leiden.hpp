@@ -201,10 +201,10 @@ inline LeidenCommunities leiden(const Graph& graph, const LeidenOptions& options
       return run.convergence.reason == StopReason::cancelled;
     };
     for (int restart = 1; std::cmp_less(restart, restarts) && !cancelled(best); ++restart) {
-      const LeidenCommunities found = search.run(restart);
+      LeidenCommunities found = search.run(restart);
       const double gain = found.modularity - best.modularity;
-      if (gain > 1e-12) best = found;
       if (cancelled(found)) best.convergence.reason = StopReason::cancelled;
+      if (gain > 1e-12) best = std::move(found);
       if (options.restarts == 0 && std::abs(gain) <= 1e-12) break;
     }
     return best;

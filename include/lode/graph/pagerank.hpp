@@ -309,10 +309,7 @@ inline std::vector<PageRank> pagerank_at_dampings(const Graph& graph, const Numb
       for (std::size_t node = 0; node < nodes; ++node) {
         results[i].scores[node] += factor * steps[node];
       }
-      Convergence& own = results[i].convergence = monitor.convergence();
-      own.residual = bound(dampings[i]);
-      own.converged = monitor.tolerates(own.residual);
-      if (own.converged && options.tolerance > 0) own.reason = StopReason::tolerance;
+      results[i].convergence = monitor.judged(bound(dampings[i]));
     }
   }
   return results;

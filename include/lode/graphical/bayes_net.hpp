@@ -164,7 +164,7 @@ class BayesNet : public DiscreteModel {
       NamesOrNumbers family = nodes[v].parents;
       family.emplace_back(v);
       detail::FactorTable table = detail::checked_table(
-          detail::naming_source("the family of " + shown,
+          detail::naming_source({"the family of " + shown},
                                 [&] { return tables.variables.indices(family); }),
           nodes[v].table, tables.variables.sizes(), [&] { return "the table of " + shown; });
       const std::size_t size = nodes[v].states.size();

@@ -61,7 +61,7 @@ class PairwiseField {
   [[nodiscard]] const Matrix<double>& costs() const { return costs_; }
   /// Empty if any two labels are 1 apart.
   [[nodiscard]] const Matrix<double>& distances() const { return distances_; }
-  /// For lode's own algorithms, of labels that are known to fit.
+  /// The labels with their energy.
   [[nodiscard]] double distance(int a, int b) const {
     if (distances_.size() > 0) return distances_(a, b);
     return a == b ? 0 : 1;
@@ -70,10 +70,7 @@ class PairwiseField {
   [[nodiscard]] const detail::Adjacency& edges() const { return edges_; }
 
   [[nodiscard]] std::vector<int> checked_labels(const Integers& labels) const {
-    if (labels.size() != node_count()) {
-      detail::fail("there are ", labels.size(), " labels; expected ", node_count());
-    }
-    for (const std::int64_t label : labels) detail::checked("a label", label, 0, costs_.cols() - 1);
+    require_labels(labels);
     return detail::to_vector<int>(labels);
   }
 
@@ -83,6 +80,7 @@ class PairwiseField {
 
   /// For lode's own algorithms, of labels that are known to fit.
   [[nodiscard]] Labelling labelling(std::vector<int> labels) const {
+    require_labels(labels);
     double total = offset_;
     for (Node v = 0; v < node_count(); ++v) {
       double own = 0;
@@ -124,6 +122,14 @@ class PairwiseField {
   }
 
  private:
+  template <class Labels>
+  void require_labels(const Labels& labels) const {
+    if (labels.size() != node_count()) {
+      detail::fail("there are ", labels.size(), " labels; expected ", node_count());
+    }
+    for (const std::int64_t label : labels) detail::checked("a label", label, 0, costs_.cols() - 1);
+  }
+
   void set_distances(const Matrix<double>& distances) {
     detail::checked_magnitude("distances", detail::rows_in_place(distances), 1);
     if (distances.rows() != costs_.cols() || distances.cols() != costs_.cols() ||

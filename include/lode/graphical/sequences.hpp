@@ -47,15 +47,6 @@ inline IndexRange steps_of(std::span<const std::size_t> ends, std::size_t sequen
   return {first, ends[sequence] - first};
 }
 
-template <class Work>
-void naming_sequence(std::size_t sequence, const Work& work) {
-  try {
-    work();
-  } catch (const Error& error) {
-    fail("sequence ", sequence, ": ", error.what());
-  }
-}
-
 template <class Value>
 struct Observations {
   Observations() = default;
@@ -71,7 +62,7 @@ struct Observations {
         values.reserve(total);
       }
       for (const auto& sequence : given) {
-        naming_sequence(ends.size(), [&] { append(sequence); });
+        naming_source({"sequence ", ends.size()}, [&] { append(sequence); });
       }
     }
   }
@@ -95,7 +86,7 @@ struct Observations {
   void check_each(const Check& check) const {
     if (ends.size() == 1) return check(std::span(values));
     for (std::size_t s = 0; s < ends.size(); ++s) {
-      naming_sequence(s, [&] { check(values_at(steps_of(ends, s))); });
+      naming_source({"sequence ", s}, [&] { check(values_at(steps_of(ends, s))); });
     }
   }
 

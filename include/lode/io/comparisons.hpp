@@ -49,15 +49,19 @@ inline bool names_time(std::string_view heading) {
 
 /// Whether the headings of two sides and then two scores give the scores in the opposite order.
 inline bool scores_are_crossed(const TableReader& table, std::span<const std::size_t> columns) {
-  return std::ranges::any_of(std::array{"home", "win", "1", "a"}, [&](std::string_view mark) {
-    const auto has = [&](std::size_t i) {
-      const std::string& name = table.columns()[columns[i]].name;
-      if (mark == "a")
-        return name.ends_with('A') || concat(' ', folded_words(name), ' ').contains(" a ");
-      return heading_has(name, {mark}) || name.contains(mark);
-    };
+  const auto is_crossed_by = [&](const auto& is_marked) {
+    const auto has = [&](std::size_t i) { return is_marked(table.columns()[columns[i]].name); };
     return has(0) != has(1) && has(2) != has(3) && has(0) != has(2);
-  });
+  };
+  const auto is_side_a = [](const std::string& name) {
+    return name.ends_with('A') || concat(' ', folded_words(name), ' ').contains(" a ");
+  };
+  return is_crossed_by(is_side_a) ||
+         std::ranges::any_of(std::array{"home", "win", "1"}, [&](std::string_view mark) {
+           return is_crossed_by([mark](const std::string& name) {
+             return heading_has(name, {mark}) || name.contains(mark);
+           });
+         });
 }
 
 /// The table is on its first row.

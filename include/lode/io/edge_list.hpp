@@ -265,8 +265,9 @@ inline void write_edge_list(const Graph& graph, std::ostream& out,
     fail("names has ", names.size(), " entries; expected ", graph.node_count());
   }
   for (NameTable seen; const std::string& name : names) {
-    if (seen.find(name)) fail("two nodes are called ", excerpt(name), "; expected distinct names");
-    seen.number_of(name);
+    const std::size_t before = seen.size();
+    if (seen.number_of(name) < before)
+      fail("two nodes are called ", excerpt(name), "; expected distinct names");
   }
   std::vector<std::string> cells(names.size());
   std::ranges::transform(names, cells.begin(), edge_list_cell);

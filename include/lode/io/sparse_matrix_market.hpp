@@ -24,15 +24,11 @@ SparseRows<Scalar> read_sparse_matrix(std::istream& in) {
                       "; expected at most 2^28 each way");
   }
   std::vector<Eigen::Triplet<Scalar>> entries;
-  file.for_each([&](std::int64_t row, std::int64_t column, double value) {
-    if (detail::overflows<Scalar>(value)) {
-      file.words.refuse(value, " is too large for float");
-    }
-    entries.emplace_back(static_cast<int>(row), static_cast<int>(column),
-                         static_cast<Scalar>(value));
+  file.for_each([&](std::int64_t row, std::int64_t column, double given) {
+    const auto value = file.words.narrowed<Scalar>(given);
+    entries.emplace_back(static_cast<int>(row), static_cast<int>(column), value);
     if (file.symmetric && row != column) {
-      entries.emplace_back(static_cast<int>(column), static_cast<int>(row),
-                           static_cast<Scalar>(value));
+      entries.emplace_back(static_cast<int>(column), static_cast<int>(row), value);
     }
   });
   detail::checked("the number of entries", std::ssize(entries), 0);

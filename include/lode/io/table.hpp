@@ -185,7 +185,7 @@ class TableRows {
           "line ", reader_.line(), ", ", reader_.describe_column(column), ": ",
           detail::excerpt(reader_.cells()[column]),
           too_large
-              ? " is too large for float"
+              ? detail::beyond_float
               : " is a missing value; drop the rows with missing cells, or choose other columns");
     }
     if (options_.missing == Missing::nan) ++cells_made_nan_;

@@ -70,7 +70,7 @@ inline FactorGraph read_uai(std::istream& in) {
   for (std::size_t f = 0; f < factors.size(); ++f) {
     const std::string name = concat("factor ", f);
     const double entries =
-        joint_states(naming_source(name, [&] { return variables.indices(factors[f].variables); }),
+        joint_states(naming_source({name}, [&] { return variables.indices(factors[f].variables); }),
                      variables.sizes());
     WordReader& line = words.at("the number of entries of " + name);
     const std::int64_t given = line.integer("a number of entries", 0, largest_count);

@@ -31,10 +31,7 @@ void read_sparse_entries(WordReader& words, int lowest,
       words.refuse("an index is ", index, "; expected one from ", lowest, " to 2^28");
     }
     const double value = words.real("a value", word.substr(colon + 1));
-    if (overflows<Scalar>(value)) {
-      words.refuse(value, " is too large for float");
-    }
-    entries.emplace_back(static_cast<int>(index), static_cast<Scalar>(value));
+    entries.emplace_back(static_cast<int>(index), words.narrowed<Scalar>(value));
   }
   const auto out_of_order = [&] {
     return std::ranges::adjacent_find(entries, std::greater_equal{},

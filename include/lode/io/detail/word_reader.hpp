@@ -1,6 +1,7 @@
 // Reads formats made of lines of blank-separated words, and names the line in every error.
 #pragma once
 
+#include <lode/core/arguments.hpp>
 #include <lode/core/config.hpp>
 #include <lode/core/error.hpp>
 #include <lode/io/detail/numbers.hpp>
@@ -87,6 +88,12 @@ class WordReader {
     const auto unusual = parse_standard(text.substr(text.starts_with('+') ? 1 : 0));
     if (!unusual) refuse(what, " is ", shown(text), "; expected a finite number");
     return *unusual;
+  }
+
+  template <Real Scalar>
+  [[nodiscard]] Scalar narrowed(double value) const {
+    if (overflows<Scalar>(value)) refuse(value, beyond_float);
+    return static_cast<Scalar>(value);
   }
 
   void require_end() const {

@@ -40,14 +40,13 @@ template <Real Scalar>
   for (std::size_t i = 0; i < sums.size(); ++i) {
     sums[i] = from_zero ? Batch(0) : simd::load(to + i * Batch::size);
   }
-  for (; chosen != 0; chosen &= chosen - 1) {
-    const auto term = static_cast<std::size_t>(std::countr_zero(chosen));
+  for_each_bit(chosen, [&](std::size_t term) __attribute__((always_inline)) {
     const Batch factor(factors[term]);
     LODE_UNROLL
     for (std::size_t i = 0; i < sums.size(); ++i) {
       sums[i] = Product::add(sums[i], simd::load(b[term] + i * Batch::size), factor);
     }
-  }
+  });
   LODE_UNROLL
   for (std::size_t i = 0; i < sums.size(); ++i) sums[i].store_unaligned(to + i * Batch::size);
 }
