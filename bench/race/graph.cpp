@@ -67,7 +67,9 @@ LODE_RACE_ENTRY graph_hits(double* authorities) {
   return found.convergence.iterations;
 }
 
-LODE_RACE_ENTRY graph_leiden() { return lode::leiden(held).modularity; }
+LODE_RACE_ENTRY graph_leiden(std::size_t seed) {
+  return lode::leiden(held, {.seed = seed}).modularity;
+}
 LODE_RACE_ENTRY graph_greedy() { return lode::greedy_modularity(held).modularity; }
 LODE_RACE_ENTRY graph_spectral() { return lode::spectral_bisection(held).modularity; }
 LODE_RACE_ENTRY graph_clustering() { return lode::triangles(held).mean_clustering; }

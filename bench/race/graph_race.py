@@ -143,10 +143,20 @@ def as_good(ours, theirs):
     return ours >= theirs - 0.001
 
 
+def against_leiden(name):
+    """One run's modularity varies by about 0.001 on either side, so means are compared."""
+    graph = use(name).for_igraph()
+    theirs = lambda: graph.community_leiden("modularity").modularity
+    seeds = range(10)
+    return Race("igraph", partial(native, "graph_leiden", 0), theirs,
+                lambda *_: as_good(np.mean([native("graph_leiden", seed) for seed in seeds]),
+                                   np.mean([theirs() for _ in seeds])))
+
+
 def against_plm(name):
     graph = use(name).for_networkit()
     quality = partial(networkit.community.Modularity().getQuality, G=graph)
-    return Race("NetworKit PLM", partial(native, "graph_leiden"),
+    return Race("NetworKit PLM", partial(native, "graph_leiden", 0),
                 lambda: networkit.community.PLM(graph).run().getPartition(),
                 lambda ours, theirs: as_good(ours, quality(theirs)))
 
@@ -166,8 +176,6 @@ def measure(peer, entry, call, agree, name):
 
 # For each title: the peer, lode's entry, the peer's call, the test of agreement, and the graphs.
 MEASURES = {
-    "Leiden": ("igraph", "graph_leiden", lambda g: g.community_leiden("modularity").modularity,
-               as_good, ("karate", "power", "astro-ph", "mdual")),
     "Greedy modularity": ("igraph", "graph_greedy",
                           lambda g: g.community_fastgreedy().as_clustering().modularity,
                           as_good, ("power", "astro-ph")),
@@ -204,6 +212,8 @@ def races():
         yield f"HITS: {name}", partial(hits, name)
     for name in ("LFR 500k", "LFR 200k, mixing 0.55", "astro-ph", "mdual"):
         yield f"Leiden: {name}", partial(against_plm, name)
+    for name in ("karate", "power", "astro-ph", "mdual"):
+        yield f"Leiden: {name}", partial(against_leiden, name)
     for title, (*race, names) in MEASURES.items():
         for name in names:
             yield f"{title}: {name}", partial(measure, *race, name)

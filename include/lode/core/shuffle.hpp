@@ -12,39 +12,83 @@
 
 namespace lode::inline LODE_ISA::simd {
 
-/// Lanes `First`, `First` + 2, ... of `a` followed by `b`.
-template <std::size_t First, class T, std::size_t... Lane>
-[[gnu::always_inline]] inline Batch<T> every_other(Batch<T> a, Batch<T> b,
-                                                   std::index_sequence<Lane...> /*lanes*/) {
-  return std::bit_cast<Batch<T>>(__builtin_shufflevector(
-      std::bit_cast<Builtin<T>>(a), std::bit_cast<Builtin<T>>(b), (First + 2 * Lane)...));
+/// Lane i is lane `Source(i)` of `a` followed by `b`.
+template <auto Source, class T>
+[[gnu::always_inline]] inline Batch<T> shuffled(Batch<T> a, Batch<T> b) {
+  return [&]<std::size_t... Lane>(std::index_sequence<Lane...>) {
+    return to_batch<T>(__builtin_shufflevector(to_builtin(a), to_builtin(b), Source(Lane)...));
+  }(std::make_index_sequence<lanes<T>>{});
+}
+
+/// Lanes `First`, `First` + 2, ... of `a` followed by `b`, within each `Span` of lanes.
+template <std::size_t First, class T, std::size_t Span = lanes<T>>
+[[gnu::always_inline]] inline Batch<T> every_other(Batch<T> a, Batch<T> b) {
+  constexpr auto source = [](std::size_t lane) {
+    const std::size_t place = First + lane % Span * 2;
+    return place / Span * lanes<T> + lane / Span * Span + place % Span;
+  };
+  if constexpr (register_bytes == 32 && sizeof(T) == 4 && Span == lanes<T>) {
+    // Left to itself, GCC would cross the halves of a register twice, and by a slower instruction.
+    const auto pairs = std::bit_cast<Batch<double>>(every_other<First, T, Span / 2>(a, b));
+    return std::bit_cast<Batch<T>>(
+        shuffled<[](std::size_t lane) { return lane % 2 * 2 + lane / 2; }>(pairs, pairs));
+  } else {
+    return shuffled<source>(a, b);
+  }
 }
 
 /// The first or second half of a[0], b[0], a[1], b[1], ...
 template <std::size_t Half, class T>
 [[gnu::always_inline]] inline Batch<T> interleaved(Batch<T> a, Batch<T> b) {
-  return [&]<std::size_t... Lane>(std::index_sequence<Lane...>) {
-    return to_batch<T>(__builtin_shufflevector(
-        to_builtin(a), to_builtin(b), (Lane % 2 * lanes<T> + (Half * lanes<T> + Lane) / 2)...));
-  }(std::make_index_sequence<lanes<T>>{});
+  return shuffled<[](std::size_t lane) {
+    return lane % 2 * lanes<T> + (Half * lanes<T> + lane) / 2;
+  }>(a, b);
 }
 
-/// Turns lanes<T> rows of `Columns` values, laid end to end, into one batch a column.
-template <class T, std::size_t Columns>
-[[gnu::always_inline]] inline void transpose(std::array<Batch<T>, Columns>& batches) {
+/// `transpose`, as if each `Span` of lanes were a batch of its own.
+template <std::size_t Columns, std::size_t Span, class T>
+[[gnu::always_inline]] inline void transpose_spans(Batch<T>* batches) {
   constexpr std::size_t half = Columns / 2;
-  constexpr auto every_lane = std::make_index_sequence<lanes<T>>{};
   constexpr int rounds = std::countr_zero(Columns);
   LODE_UNROLL
   for (int round = 0; round < rounds; ++round) {
-    std::array<Batch<T>, Columns> shuffled;
+    std::array<Batch<T>, Columns> next;
     LODE_UNROLL
     for (std::size_t i = 0; i < half; ++i) {
-      shuffled[i] = every_other<0>(batches[2 * i], batches[2 * i + 1], every_lane);
-      shuffled[i + half] = every_other<1>(batches[2 * i], batches[2 * i + 1], every_lane);
+      next[i] = every_other<0, T, Span>(batches[2 * i], batches[2 * i + 1]);
+      next[i + half] = every_other<1, T, Span>(batches[2 * i], batches[2 * i + 1]);
     }
     LODE_UNROLL
-    for (std::size_t i = 0; i < Columns; ++i) batches[i] = shuffled[i];
+    for (std::size_t i = 0; i < Columns; ++i) batches[i] = next[i];
+  }
+}
+
+/// Turns lanes<T> rows of `Columns` values, laid end to end, into one batch a column. AVX moves
+/// values between the halves of a register slowly, so it does that once, at the end.
+template <class T, std::size_t Columns>
+[[gnu::always_inline]] inline void transpose(std::array<Batch<T>, Columns>& batches) {
+  constexpr std::size_t half = lanes<T> / 2;
+  if constexpr (register_bytes != 32 || Columns == 1 || Columns > lanes<T>) {
+    transpose_spans<Columns, lanes<T>>(batches.data());
+  } else if constexpr (Columns == lanes<T>) {
+    transpose_spans<half, half>(batches.data());
+    transpose_spans<half, half>(batches.data() + half);
+    LODE_UNROLL
+    for (std::size_t i = 0; i < half; ++i) {
+      const Batch<T> a = batches[i];
+      const Batch<T> b = batches[i + half];
+      batches[i] = shuffled<[](std::size_t lane) { return lane + lane / half * half; }>(a, b);
+      batches[i + half] =
+          shuffled<[](std::size_t lane) { return half + lane + lane / half * half; }>(a, b);
+    }
+  } else {
+    constexpr std::size_t run = half / Columns;
+    constexpr auto source = [](std::size_t lane) {
+      return lane / run % 2 * half + lane / (2 * run) * run + lane % run;
+    };
+    transpose_spans<Columns, half>(batches.data());
+    LODE_UNROLL
+    for (Batch<T>& batch : batches) batch = shuffled<source>(batch, batch);
   }
 }
 
@@ -54,19 +98,16 @@ template <class T, std::size_t Count = lanes<T>>
   if constexpr (Count == 1) {
     return batches[0];
   } else {
-    constexpr auto every_lane = std::make_index_sequence<lanes<T>>{};
     const Batch<T> low = sum_each<T, Count / 2>(batches);
     const Batch<T> high = sum_each<T, Count / 2>(batches + Count / 2);
-    return every_other<0>(low, high, every_lane) + every_other<1>(low, high, every_lane);
+    return every_other<0>(low, high) + every_other<1>(low, high);
   }
 }
 
 /// Lane i ^ `Partner` in lane i.
 template <std::size_t Partner, class T>
 [[gnu::always_inline]] inline Batch<T> swap_lanes(Batch<T> batch) {
-  return [values = to_builtin(batch)]<std::size_t... Lane>(std::index_sequence<Lane...>) {
-    return to_batch<T>(__builtin_shufflevector(values, values, (Lane ^ Partner)...));
-  }(std::make_index_sequence<lanes<T>>{});
+  return shuffled<[](std::size_t lane) { return lane ^ Partner; }>(batch, batch);
 }
 
 /// All the lanes joined by a commutative operation on batches, in every lane.
@@ -108,12 +149,10 @@ template <std::unsigned_integral To>
 template <std::size_t Partner, class T>
 [[gnu::always_inline]] inline Batch<T> order_lanes(Batch<T> batch) {
   const Batch<T> partners = swap_lanes<Partner>(batch);
-  const auto smaller = to_builtin(xsimd::min(batch, partners));
-  const auto larger = to_builtin(xsimd::max(batch, partners));
-  return [&]<std::size_t... Lane>(std::index_sequence<Lane...>) {
-    return to_batch<T>(__builtin_shufflevector(
-        smaller, larger, (Lane < (Lane ^ Partner) ? Lane : Lane + lanes<T>)...));
-  }(std::make_index_sequence<lanes<T>>{});
+  constexpr auto source = [](std::size_t lane) {
+    return lane < (lane ^ Partner) ? lane : lane + lanes<T>;
+  };
+  return shuffled<source>(xsimd::min(batch, partners), xsimd::max(batch, partners));
 }
 
 /// `Size` values in pieces of `Piece`, from `source(first)`, `source(first + 1)` and so on.

@@ -17,6 +17,7 @@
 #include <lode/core/stream.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
@@ -149,13 +150,24 @@ class BasicCountMin {
 
   [[gnu::always_inline]] void add(std::span<const HashOf<H>> hashes, std::uint64_t weight) {
     const std::size_t width = width_;
-    std::uint64_t* row = counters_.data();
-    for (const std::uint64_t factor : factors_) {
-      LODE_UNROLL
-      for (const HashOf<H> hash : hashes) {
-        row[column(detail::low_word(hash), factor, width)] += weight;
+    const auto add_at = [&](auto column_of) __attribute__((always_inline)) {
+      std::uint64_t* row = counters_.data();
+      for (const std::uint64_t factor : factors_) {
+        LODE_UNROLL
+        for (const HashOf<H> hash : hashes)
+          row[column_of(detail::low_word(hash), factor)] += weight;
+        row += width;
       }
-      row += width;
+    };
+    // Multiplications are the limit, and for a power of two a shift gives the same column.
+    if (hashes.size() > 1 && width > 1 && std::has_single_bit(width)) {
+      add_at([shift = std::countl_zero(width - 1)](std::uint64_t hash, std::uint64_t factor) {
+        return hash * factor >> shift;
+      });
+    } else {
+      add_at([width](std::uint64_t hash, std::uint64_t factor) {
+        return column(hash, factor, width);
+      });
     }
   }
 

@@ -22,7 +22,8 @@ void for_each_class_pair(std::size_t classes, Visit visit) {
 }
 
 /// Support samples are grouped by class. Each has a coefficient against every other class, and each
-/// pair has an intercept. Both may have one more, for a last score that sums over all classes.
+/// pair has an intercept. One more coefficient gives each class a sum of its own, after the scores
+/// of the pairs, and then needs an intercept for each.
 template <Real Scalar>
 struct PairTerms {
   using Summary = std::function<Matrix<double>(Matrix<double>& pair_scores)>;
@@ -58,7 +59,8 @@ struct PairTerms {
         const std::size_t a = std::min(j, k);
         const std::size_t b = j < k ? k : j + 1;
         const std::size_t pair = a * (2 * rivals - a - 1) / 2 + b - 1;
-        pairs.col(j < rivals ? signed_size(pair) : pairs.cols() - 1) += sums.col(signed_size(j));
+        pairs.col(signed_size(j < rivals ? pair : counts.size() * rivals / 2 + k)) +=
+            sums.col(signed_size(j));
       }
     }
     return pairs;

@@ -33,7 +33,7 @@ class VoteScreen {
         origin_(Eigen::ArrayXd::Zero(signed_size(support.columns))),
         counts_(terms.counts),
         coefficients_(support.count, counts_.size()),
-        intercepts_(terms.intercepts->size() + 1) {
+        intercepts_(terms.intercepts->size() + std::ssize(counts_)) {
     for (std::size_t i = 0; i < support.count; ++i) origin_ += entries(support, i);
     origin_ /= static_cast<double>(support.count);
     support_ = placed(support, {0, support.count});
@@ -46,7 +46,8 @@ class VoteScreen {
     coefficients_.leftCols(rivals) = (*terms.coefficients / unit).cast<float>();
     coefficients_.col(rivals) = coefficients_.leftCols(rivals).cwiseAbs().rowwise().maxCoeff();
     intercepts_.head(terms.intercepts->size()) = *terms.intercepts / unit;
-    intercepts_.tail(1).setConstant(static_cast<double>(support.count) * lost_to_underflow);
+    intercepts_.tail(rivals + 1)
+        .setConstant(static_cast<double>(support.count) * lost_to_underflow);
   }
 
   /// The class of each row, or `undecided`. It gives up when too many are.
@@ -100,19 +101,23 @@ class VoteScreen {
     return 0x1p-24 * (in_exponent * (largest_norm_ + query_norm) + rows_a_short_sum + 16);
   }
 
-  /// For each row, the class whose worst score is best, and that score over the sum of sizes.
+  /// For each row, the class whose worst lead is best, and that lead: a score over its terms'
+  /// sizes.
   [[nodiscard]] Matrix<double> leaders(const Matrix<double>& pairs) const {
     Matrix<double> leads(pairs.rows(), 2);
     std::vector<double> worst(counts_.size());
     for (Eigen::Index i = 0; i < pairs.rows(); ++i) {
+      const double* const scores = pairs.row(i).data();
+      const double* const sizes = scores + pairs.cols() - worst.size();
       std::ranges::fill(worst, std::numeric_limits<double>::max());
       for_each_class_pair(worst.size(), [&](std::size_t pair, std::size_t a, std::size_t b) {
-        worst[a] = std::min(worst[a], -pairs(i, signed_size(pair)));
-        worst[b] = std::min(worst[b], pairs(i, signed_size(pair)));
+        const double lead = scores[pair] / (sizes[a] + sizes[b]);
+        worst[a] = std::min(worst[a], -lead);
+        worst[b] = std::min(worst[b], lead);
       });
       const auto best = std::ranges::max_element(worst);
       leads(i, 0) = static_cast<double>(best - worst.begin());
-      leads(i, 1) = *best / pairs(i, pairs.cols() - 1);
+      leads(i, 1) = *best;
     }
     return leads;
   }

@@ -137,8 +137,8 @@ class FilterBank {
       const auto deal_batch = [&](std::size_t i) {
         const auto a = simd::load(samples.values + 2 * i);
         const auto b = simd::load(samples.values + 2 * i + lanes);
-        simd::every_other<0>(a, b, std::make_index_sequence<lanes>{}).store_unaligned(evens + i);
-        simd::every_other<1>(a, b, std::make_index_sequence<lanes>{}).store_unaligned(odds + i);
+        simd::every_other<0>(a, b).store_unaligned(evens + i);
+        simd::every_other<1>(a, b).store_unaligned(odds + i);
       };
       for (std::size_t i = 0; i + lanes < pairs; i += lanes) deal_batch(i);
       return deal_batch(pairs - lanes);
