@@ -75,6 +75,18 @@ TEST_CASE("a sequence long enough to be cut into pieces gives the same answers")
         test::saved(lode::fit_hmm_from(symbols, model, {.max_iterations = 1, .threads = 2})));
 }
 
+TEST_CASE("a chain that forgets at all cuts but one gives the same answers") {
+  const lode::CategoricalHmm model(
+      {0.5, 0.5}, {{0.999, 0.001}, {0.002, 0.998}},
+      lode::CategoricalEmission({{0.8, 0.1, 0.1, 0}, {0.1, 0.8, 0.1, 0}}));
+  std::vector<int> symbols = model.sample(270'000, 1).values;
+  // Symbol 2 says nothing of the state, and symbol 3 never occurs.
+  std::fill_n(&symbols[100'000], 4000, 2);
+  check_against_textbook(model, symbols, symbol_logs(model, symbols), 1e-6);
+  symbols[200'000] = symbols[150'000] = 3;
+  CHECK_ERROR("position 150000", model.smooth(symbols));
+}
+
 TEST_CASE("H4: a state that underflows is still there when the data turns to it") {
   const lode::GaussianHmm stuck({0.5, 0.5}, {{1, 0}, {0, 1}},
                                 unit_gaussians(Eigen::VectorXd{{0, 50}}));

@@ -105,21 +105,24 @@ template <class Key, Hasher H>
 }
 
 /// Calls `consume(std::span<HashOf<H>>)` on the hashes of `keys`, in order. It may overwrite them.
-template <KeyStream Keys, Hasher H, class Consume>
+template <std::size_t Size = hash_block_size, KeyStream Keys, Hasher H, class Consume>
 void for_each_hash_block(Keys&& keys, const H& hasher, Consume consume) {
   using Key = std::ranges::range_value_t<Keys>;
-  alignas(cache_line) std::array<HashOf<H>, hash_block_size> hashes;
+  alignas(cache_line) std::array<HashOf<H>, Size> hashes;
   if constexpr (std::ranges::contiguous_range<Keys> && std::ranges::sized_range<Keys>) {
     const std::span<const Key> all(std::ranges::data(keys), std::ranges::size(keys));
-    for (std::size_t first = 0; first < all.size(); first += hash_block_size) {
-      const std::size_t count = std::min(hash_block_size, all.size() - first);
-      hash_each(all.subspan(first, count), hasher, hashes.data());
+    for (std::size_t first = 0; first < all.size(); first += Size) {
+      const std::size_t count = std::min(Size, all.size() - first);
+      for (std::size_t done = 0; done < count; done += hash_block_size) {
+        hash_each(all.subspan(first + done, std::min(hash_block_size, count - done)), hasher,
+                  &hashes[done]);
+      }
       consume(std::span(hashes.data(), count));
     }
   } else {
     // Other keys are hashed as they arrive, since the range may reuse their storage.
     constexpr bool gather = HashedInLanes<Key, H>;
-    std::array<std::conditional_t<gather, Key, char>, hash_block_size> gathered;
+    std::array<std::conditional_t<gather, Key, char>, Size> gathered;
     std::size_t count = 0;
     const auto flush = [&] {
       if constexpr (gather) {
@@ -134,7 +137,7 @@ void for_each_hash_block(Keys&& keys, const H& hasher, Consume consume) {
       } else {
         hashes[count] = lode::hash(key, hasher);
       }
-      if (++count == hash_block_size) flush();
+      if (++count == Size) flush();
     }
     if (count > 0) flush();
   }

@@ -100,16 +100,19 @@ inline Matrix<double> filtered_states(const ChainTables& chain, const Observed& 
 
 inline Matrix<double> smoothed_states(const ChainTables& chain, const Observed& observed,
                                       Integer threads) {
-  Matrix<double> rows = state_rows(chain, observed);
   Smoother smoother({&observed.steps, 1}, chain.states());
-  smoother.link(chain, observed, threads);
   std::vector<Trellis> trellises(choose_threads(threads, smoother.task_count()));
-  parallel_for(smoother.task_count(), trellises.size(), [&](std::size_t task, std::size_t worker) {
-    const IndexRange steps = smoother.run(task, trellises[worker]).steps;
-    rows.middleRows(signed_size(steps.first), signed_size(steps.size)) =
-        state_table(trellises[worker].posterior(0), steps.size, chain.states(), chain.width());
+  return smoother.under(chain, observed, threads, [&] {
+    Matrix<double> rows = state_rows(chain, observed);
+    parallel_for(smoother.task_count(), trellises.size(),
+                 [&](std::size_t task, std::size_t worker) {
+                   const IndexRange steps = smoother.run(task, trellises[worker]).steps;
+                   if (steps.size == 0) return;
+                   rows.middleRows(signed_size(steps.first), signed_size(steps.size)) = state_table(
+                       trellises[worker].posterior(0), steps.size, chain.states(), chain.width());
+                 });
+    return rows;
   });
-  return rows;
 }
 
 }  // namespace detail

@@ -37,7 +37,7 @@ class SequenceReader {
                                      : sketch.insert_sequence(sequence());
     };
     const bool found = read_record([&] {
-      if (sequence_.size() < 65'536) return;
+      if (sequence_.size() < sketch.k()) return;
       insert();
       sequence_.erase(0, sequence_.size() - (sketch.k() - 1));
     });
@@ -57,8 +57,9 @@ class SequenceReader {
  private:
   static constexpr std::size_t longest_sequence = std::size_t{8} << 30U;
 
-  template <class AfterLine>
-  bool read_record(AfterLine after_line) {
+  /// `after_piece()` runs now and then, and may shorten the sequence.
+  template <class AfterPiece>
+  bool read_record(AfterPiece after_piece) {
     while (peek().starts_with(';')) take();
     if (peek().empty()) return false;
     const char marker = peek().front();
@@ -71,11 +72,16 @@ class SequenceReader {
     sequence_.clear();
     bases_ = 0;
     const char stop = marker == '>' ? '>' : '+';
+    std::size_t piece = 0;
     for (std::string_view line = peek(); !line.empty() && line.front() != stop; line = peek()) {
       lines_ = lines_.subspan(1);
-      append(line);
-      after_line();
+      if (line.front() != ';') sequence_ += line;
+      if (sequence_.size() - piece < 65'536) continue;
+      close_piece(piece);
+      after_piece();
+      piece = sequence_.size();
     }
+    close_piece(piece);
     if (marker == '@') skip_qualities();
     return true;
   }
@@ -83,7 +89,9 @@ class SequenceReader {
   /// The next line, or nothing at the end.
   [[gnu::always_inline]] std::string_view peek() {
     if (lines_.empty()) lines_ = reader_.next();
-    return lines_.empty() ? std::string_view() : detail::trimmed(lines_.front());
+    if (lines_.empty()) return {};
+    const std::string_view line = lines_.front();
+    return line.front() > ' ' && line.back() > ' ' ? line : detail::trimmed(line);
   }
 
   [[gnu::always_inline]] std::string_view take() {
@@ -92,19 +100,17 @@ class SequenceReader {
     return line;
   }
 
-  [[gnu::always_inline]] void append(std::string_view line) {
-    if (line.front() == ';') return;
+  /// Counts the bases from `first` on. Some files print them in groups of ten, with spaces between.
+  void close_piece(std::size_t first) {
+    if (const std::size_t space = sequence_.find(' ', first); space != std::string::npos) {
+      sequence_.erase(
+          std::remove(sequence_.begin() + static_cast<std::ptrdiff_t>(space), sequence_.end(), ' '),
+          sequence_.end());
+    }
     if (sequence_.size() > longest_sequence) {
       detail::fail("record ", records_, " is longer than the limit of 8 GiB");
     }
-    const std::size_t before = sequence_.size();
-    sequence_ += line;
-    // Some files print bases in groups of ten.
-    if (line.contains(' ')) {
-      sequence_.erase(std::remove(sequence_.end() - std::ssize(line), sequence_.end(), ' '),
-                      sequence_.end());
-    }
-    bases_ += sequence_.size() - before;
+    bases_ += sequence_.size() - first;
   }
 
   /// A line of qualities may itself start with @, so they are told by their number.

@@ -72,10 +72,12 @@ class BasicCountMin {
     if constexpr (std::ranges::sized_range<Keys>) {
       detail::checked_total(total_, std::ranges::size(keys));
     }
-    detail::for_each_hash_block(keys, hasher_, [&](std::span<const HashOf<H>> hashes) {
-      total_ = detail::checked_total(total_, hashes.size());
-      add(hashes, 1);
-    });
+    // A long block uses each row many times while it is in the nearest cache.
+    detail::for_each_hash_block<8 * detail::hash_block_size>(
+        keys, hasher_, [&](std::span<const HashOf<H>> hashes) {
+          total_ = detail::checked_total(total_, hashes.size());
+          add(hashes, 1);
+        });
   }
 
   void merge(const BasicCountMin& other) {

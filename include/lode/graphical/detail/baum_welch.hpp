@@ -78,7 +78,6 @@ class BaumWelch {
     const std::size_t worth = std::max<std::size_t>(data.steps() * width >> 14U, 1);
     blocks_ = {smoother_.task_count(),
                std::max<std::size_t>(divide_up(smoother_.task_count(), std::min(most, worth)), 1)};
-    link();
   }
 
   [[nodiscard]] std::size_t block_count() const {
@@ -94,7 +93,7 @@ class BaumWelch {
           smoother_.run(task, trellis, sums.chain.row(width).data(), sums.chain.data());
       sums.log_likelihood += log_likelihood;
       sums.weight += static_cast<double>(steps.size);
-      if (update_.frozen.emissions) continue;
+      if (update_.frozen.emissions || steps.size == 0) continue;
       model_.emission_.collect(
           data_->values_at(steps),
           state_table(trellis.posterior(0), steps.size, model_.states(), model_.chain_.width()),
@@ -118,12 +117,14 @@ class BaumWelch {
     }
     if (!update_.frozen.emissions) model_.emission_.maximize(sums.emission, update_);
     model_.chain_ = {model_.start_, model_.transitions_};
-    link();
   }
 
   Hmm<Emitter> run(IterationMonitor monitor, const Team& team = {}) && {
     EmResult result = run_em(*this, monitor, [&] {
-      Statistics sums = expect_blocks(*this, threads_);
+      Observed observed = data_->under(model_.emission_);
+      observed.labels = labels_;
+      Statistics sums = smoother_.under(model_.chain_, observed, threads_,
+                                        [&] { return expect_blocks(*this, threads_); });
       if constexpr (PlainSums<decltype(sums.emission)>) team.add_up("the expected counts", sums);
       return sums;
     });
@@ -133,19 +134,12 @@ class BaumWelch {
   }
 
  private:
-  void link() {
-    observed_ = data_->under(model_.emission_);
-    observed_.labels = labels_;
-    smoother_.link(model_.chain_, observed_, threads_);
-  }
-
   Hmm<Emitter> model_;
   const Data* data_;
   std::span<const int> labels_;
   EmissionUpdate update_;
   Integer threads_;
   Smoother smoother_;
-  Observed observed_;
   Blocks blocks_;
   mutable TrellisPool pool_;
 };

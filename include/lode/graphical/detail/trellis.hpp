@@ -91,6 +91,7 @@ class Trellis {
   /// Finds the posteriors of rows between two messages; stretches are taken in order. Returns the
   /// log-likelihood up to the last row, or nothing, and then `impossible_row` says where.
   std::optional<double> smooth(IndexRange rows, const Message& before, const Message& after) {
+    in_logs_ = false;
     if (before.fits && after.fits) {
       const StepRows& factors = likelihoods_.factors();
       const bool exact = narrow() ? sweep_both<ScaledSweep<true>>(rows, factors, before, after)
@@ -100,11 +101,14 @@ class Trellis {
         return before.offset + log_scale_ + std::log(total) + likelihoods_.shift(rows);
       }
     }
+    in_logs_ = true;
     if (!sweep_both<LogSweep>(rows, likelihoods_.logs(), before, after)) return std::nullopt;
     combine_logs(rows);
     return before.offset + log_scale_ + to_distribution(latest()) + likelihoods_.shift(rows);
   }
 
+  /// Whether the last stretch needed logarithms.
+  [[nodiscard]] bool in_logs() const { return in_logs_; }
   [[nodiscard]] std::size_t impossible_row() const { return impossible_row_; }
   double* posterior(std::size_t row) { return posteriors_[row]; }
 

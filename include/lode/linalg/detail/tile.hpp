@@ -159,6 +159,7 @@ template <class Term, class Word, class RowAt, class Finish>
       for (; row < rows.end(); ++row) run_tile<Term, 1>(operands, row, last_step);
     } else {
       for (; row + 8 <= rows.end(); row += 8) run_tile<Term, 8, 1>(operands, row, last_step);
+      for (; row + 4 <= rows.end(); row += 4) run_tile<Term, 4, 1>(operands, row, last_step);
       for (; row < rows.end(); ++row) run_tile<Term, 1, 1>(operands, row, last_step);
     }
     column += wide ? panel_width<Word> : lanes;
