@@ -80,6 +80,21 @@ TEST_CASE("An SVM predicts what its scores say, even a rounding away from a boun
   }
 }
 
+TEST_CASE("A subclass of an SVM's machine predicts by its own scores") {
+  using Base = lode::PairwiseMachine<lode::KernelBasis<double>>;
+  struct Opposite : Base {
+    static Opposite read(lode::ByteReader& in, std::uint16_t version) {
+      return {Base::read(in, version)};
+    }
+    [[nodiscard]] Matrix scores(const Matrix& rows, const lode::PredictOptions& options) const {
+      return -Base::scores(rows, options);
+    }
+  };
+  const auto model = lode::fit_svm(test::exclusive_or, std::vector{0, 1, 1, 0});
+  const lode::Classifier<int, Opposite> opposite{{model}, model.classes};
+  CHECK(opposite.predict(test::exclusive_or) == std::vector{1, 0, 0, 1});
+}
+
 TEMPLATE_TEST_CASE("SVMs close their duality gap, with shrinking and any cache", "[long]", float,
                    double) {
   for (int seed = 0; seed < 12; ++seed) {

@@ -41,4 +41,18 @@ void ScratchFolder::write(const std::string& name, const std::string& bytes) con
   std::ofstream(path_ / name, std::ios::binary) << bytes;
 }
 
+int in_scratch_folder(int (*run)()) {
+  const ScratchFolder folder;
+  const std::filesystem::path before = std::filesystem::current_path();
+  std::filesystem::current_path(folder.path());
+  try {
+    const int status = run();
+    std::filesystem::current_path(before);
+    return status;
+  } catch (...) {
+    std::filesystem::current_path(before);
+    throw;
+  }
+}
+
 }  // namespace test

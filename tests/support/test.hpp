@@ -76,6 +76,9 @@ class ScratchFolder {
   std::filesystem::path path_;
 };
 
+/// Calls `run`, which may write files, with a scratch folder as the current one.
+int in_scratch_folder(int (*run)());
+
 }  // namespace test
 
 #define CHECK_ERROR(part, ...) \

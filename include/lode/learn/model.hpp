@@ -77,7 +77,8 @@ struct Classifier : Scorer {
   template <class Data = std::initializer_list<double>>
   [[nodiscard]] auto predict(const Data& data, const PredictOptions& options = {}) const {
     std::vector<Label> labels;
-    if constexpr (!Scorer::template is_one<Data> && requires { this->winners(data, options); }) {
+    if constexpr (!Scorer::template is_one<Data> &&
+                  requires { requires std::same_as<Scorer, typename Scorer::Screened>; }) {
       labels = detail::labels_of(this->winners(data, options), classes);
     } else {
       labels = detail::labels_of(detail::winners_of(this->scores(data, options)), classes);

@@ -9,8 +9,10 @@
 #include <lode/learn/kernel_model.hpp>
 
 #include <cmath>
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <type_traits>
 #include <vector>
 
 namespace lode::inline LODE_ISA {
@@ -82,9 +84,13 @@ struct PairwiseMachine : KernelMachine<Basis> {
   Eigen::VectorXd sigmoid_offsets = {};
 
  protected:
+  /// A classifier calls `winners` only if this is its machine, since a subclass may score
+  /// otherwise.
+  using Screened =
+      std::conditional_t<std::same_as<Basis, KernelBasis<double>>, PairwiseMachine, void>;
+
   /// The class that `scores` puts first for each row, which most rows show in float.
   template <class Data>
-    requires std::same_as<Basis, KernelBasis<double>>
   [[nodiscard]] std::vector<std::uint32_t> winners(const Data& data,
                                                    const PredictOptions& options) const {
     return winners_of(this->basis.checked_queries(data, options.threads), options.threads);

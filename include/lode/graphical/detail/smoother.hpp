@@ -17,7 +17,6 @@
 #include <cstddef>
 #include <optional>
 #include <span>
-#include <utility>
 #include <vector>
 
 namespace lode::inline LODE_ISA::detail {
@@ -64,14 +63,19 @@ class Smoother {
              const Pass& pass) {
     chain_ = &chain;
     observed_ = &observed;
-    guessing_ = !cuts_.empty() && passes_++ >= next_guess_;
-    if (guessing_) guess_cuts(threads);
-    while (true) {
-      if (!guessing_) link_cuts(threads);
-      auto result = pass();
-      if (!std::exchange(guessing_, false) || !refuted_) return result;
+    if (!cuts_.empty() && passes_++ >= next_guess_) {
+      guessing_ = true;
+      try {
+        guess_cuts(threads);
+        if (auto result = pass(); !refuted_) return result;
+      } catch (const Error&) {
+        refuted_ = true;  // The sweeps will meet the first fault, which this may not be.
+      }
       next_guess_ = 2 * passes_;
     }
+    guessing_ = false;
+    link_cuts(threads);
+    return pass();
   }
 
   /// Adds the expected first states and transitions to arrays of the chain's width, if given.

@@ -117,7 +117,7 @@ class VoteScreen {
       });
       const auto best = std::ranges::max_element(worst);
       leads(i, 0) = static_cast<double>(best - worst.begin());
-      leads(i, 1) = *best;
+      leads(i, 1) = is_finite(pairs.row(i).sum()) ? *best : 0;
     }
     return leads;
   }
