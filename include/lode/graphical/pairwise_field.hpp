@@ -61,7 +61,7 @@ class PairwiseField {
   [[nodiscard]] const Matrix<double>& costs() const { return costs_; }
   /// Empty if any two labels are 1 apart.
   [[nodiscard]] const Matrix<double>& distances() const { return distances_; }
-  /// The labels with their energy.
+  /// For lode's own algorithms, of labels that are known to fit.
   [[nodiscard]] double distance(int a, int b) const {
     if (distances_.size() > 0) return distances_(a, b);
     return a == b ? 0 : 1;
@@ -78,7 +78,7 @@ class PairwiseField {
     return labelling(checked_labels(labels)).energy;
   }
 
-  /// For lode's own algorithms, of labels that are known to fit.
+  /// The labels with their energy.
   [[nodiscard]] Labelling labelling(std::vector<int> labels) const {
     require_labels(labels);
     double total = offset_;

@@ -62,10 +62,10 @@ class LocalMoving {
 
   /// Visits the nodes whose neighbours have moved, and returns the modularity gained. Where most
   /// will move, a `hasty` sweep tells no neighbours, so a few wishes are stale, and the next sweep
-  /// visits all. It is only for networks large enough to go in batches.
+  /// visits all.
   double sweep(std::span<const Node> order, bool hasty) {
     gained_ = 0;
-    hasty_ = hasty;
+    hasty_ = hasty && batch_size_ > 1;
     if (batch_size_ == 1) {
       for (const Node node : order) {
         if (pending_[node] != 0) grant(node, {no_node, 0});
