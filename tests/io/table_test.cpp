@@ -121,6 +121,8 @@ TEST_CASE("a bad cell in a column of numbers stops the read") {
 
 TEST_CASE("tables without numbers say so") {
   CHECK_ERROR("empty", table_of(""));
+  CHECK_ERROR("empty", table_of("sep= \r\r"));
+  CHECK_ERROR("separator is a quote", table_of("sep=\"\n1\"2\n"));
   CHECK_ERROR("no rows below its header", table_of("x,y\n"));
   CHECK_ERROR("no column of numbers", table_of("x,y\na,b\n"));
 }

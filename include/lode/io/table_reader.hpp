@@ -67,10 +67,10 @@ class TableReader {
     if (options.decimal_mark != 0 && options.decimal_mark != '.' && options.decimal_mark != ',') {
       detail::fail("decimal_mark is '", options.decimal_mark, "'; expected '.' or ','");
     }
+    skip_preamble(detail::checked("skip_lines", options.skip_lines, 0));
     if (separator_ == '"' || separator_ == '\r') {
       detail::fail("separator is a quote or a carriage return; expected another character");
     }
-    skip_preamble(detail::checked("skip_lines", options.skip_lines, 0));
     if (separator_ == 0) {
       separator_ = detail::detect_separator(window_, next_line_, options.decimal_mark);
     }

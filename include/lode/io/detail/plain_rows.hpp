@@ -13,7 +13,7 @@ namespace lode::inline LODE_ISA::detail {
 
 /// A quick test that passes no empty row, ragged row or row of totals.
 [[gnu::always_inline]] inline bool is_plain_row(Cells cells, std::size_t columns) {
-  if (cells.size() != columns) return false;
+  if (cells.size() != columns || cells.empty()) return false;
   const std::string_view label =
       cells[0].empty() || is_blank(cells[0][0]) ? trimmed(cells[0]) : cells[0];
   if (label.empty()) return false;
