@@ -68,6 +68,8 @@ TEST_CASE("shingles ignore case and spacing, and keep order") {
   CHECK(lode::word_shingles("  To be, or\nNOT!", 3) ==
         Hashes{lode::hash("to be or"), lode::hash("be or not")});
   CHECK(lode::word_shingles("déjà vu", 3) == Hashes{lode::hash("déjà vu")});
+  CHECK(lode::word_shingles("“Don’t\u00A0go”—he said…") ==
+        lode::word_shingles("\"Don't go\" - he said..."));
   CHECK(lode::word_shingles(" ... ").empty());
   CHECK(lode::character_shingles("Aé \t b", 2) ==
         Hashes{lode::hash("aé"), lode::hash("é "), lode::hash(" b")});

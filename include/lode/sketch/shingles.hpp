@@ -43,7 +43,7 @@ std::vector<std::uint64_t> hash_runs(std::string_view text, Integer size, std::s
 
 }  // namespace detail
 
-/// A word is a run of ASCII letters and digits and of characters beyond ASCII.
+/// A word is a run of letters and digits, as in `tokens`.
 inline std::vector<std::uint64_t> word_shingles(std::string_view text, Integer words = 3) {
   const std::string folded = detail::folded_words(text);
   return detail::hash_runs(folded, words, 1, [&](std::size_t i) { return folded[i - 1] == ' '; });
