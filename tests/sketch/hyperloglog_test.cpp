@@ -115,6 +115,29 @@ TEST_CASE("a 128-bit hasher gives the slot from one word and the rank from the o
   CHECK(sketch.registers()[lode::hash(1 << 20) % 256] == 44);
 }
 
+TEST_CASE("an estimate does not depend on those asked before") {
+  lode::BasicHyperLogLog<TransparentHasher> sketch({.precision = 13});
+  lode::Random random(1);
+  // A copy keeps no answers.
+  const auto is_current = [&] { return sketch.estimate() == auto(sketch).estimate(); };
+  for (int key = 0; key < 4000; ++key) {
+    sketch.insert(random.bits());
+    if (key % 7 < 2) REQUIRE(is_current());
+  }
+  sketch.insert_all(std::vector{std::uint64_t{1} << 40U});
+  CHECK(is_current());
+  auto other = sketch;
+  other.insert(std::uint64_t{1} << 41U);
+  sketch.merge(other);
+  CHECK(is_current());
+  for (int key = 0; key < 300; ++key) {
+    sketch.insert(random.bits() >> random.below(64));
+    REQUIRE(is_current());
+  }
+  sketch = other;
+  CHECK(sketch.estimate() == other.estimate());
+}
+
 TEST_CASE("small sketches are small and nearly exact") {
   CHECK(HyperLogLog().empty());
   CHECK(HyperLogLog().estimate() == lode::Estimate{0, 0, 0});

@@ -70,6 +70,25 @@ TEST_CASE("S8: weighted quantiles are monotone, within the range, and near the t
   }
 }
 
+TEST_CASE("between any two changes, quantiles invert the ranks of a fresh copy") {
+  Sketch sketch({.k = 8});
+  lode::Random random(1);
+  const auto draw = [&] { return static_cast<double>(random.below(400)); };
+  for (int step = 0; step < 1500; ++step) {
+    if (step % 101 == 100) sketch.insert(draw(), 5);
+    if (step % 97 == 96) sketch.insert_all(std::vector{draw(), draw()});
+    if (step % 701 == 700) sketch.merge(sketch);
+    if (step % 3 == 0) sketch.insert(draw());
+    const Sketch fresh = sketch;
+    for (const double share : {1 - random.uniform(), std::max(fresh.rank(draw()).value, 1e-9)}) {
+      const double quantile = sketch.quantile(share);
+      REQUIRE(sketch.rank(quantile) == fresh.rank(quantile));
+      REQUIRE(fresh.rank(quantile).value >= share);
+      if (share < 1) REQUIRE(fresh.rank(quantile - 0.5).value < share);
+    }
+  }
+}
+
 TEST_CASE("S9: a seed gives the same bytes, and NaN and empty sketches are errors") {
   const auto bytes = [](int seed) {
     Sketch sketch({.seed = seed});

@@ -83,7 +83,7 @@ class BasicHyperLogLog {
   }
 
   [[nodiscard]] Estimate estimate(double confidence = default_confidence) const {
-    return detail::estimate_with_bounds(registers_.tally(hash_bits), confidence);
+    return registers_.estimate(hash_bits, confidence);
   }
 
   /// How many keys are in every one of 2 to 16 sketches. The error is that of their union's count,

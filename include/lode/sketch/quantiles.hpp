@@ -11,6 +11,7 @@
 #include <lode/core/error.hpp>
 #include <lode/core/estimate.hpp>
 #include <lode/core/magnitude.hpp>
+#include <lode/core/memo.hpp>
 #include <lode/core/save.hpp>
 #include <lode/core/simd.hpp>
 #include <lode/core/sorting_network.hpp>
@@ -55,6 +56,7 @@ class QuantileSketch {
   [[gnu::always_inline]] void insert(T value) {
     require_number(value);
     count_ = detail::checked_total(count_, 1);
+    sorted_pending_.forget();
     pending_.push_back(value);
     if (pending_.size() == block_size) flush();
   }
@@ -78,6 +80,7 @@ class QuantileSketch {
       std::span<const T> rest(std::ranges::data(values), std::ranges::size(values));
       require_number(detail::largest_magnitude(rest));
       count_ = detail::checked_total(count_, rest.size());
+      sorted_pending_.forget();
       while (!rest.empty()) {
         const std::size_t had = pending_.size();
         const std::size_t taken = std::min(rest.size(), block_size - had);
@@ -105,29 +108,37 @@ class QuantileSketch {
   }
 
   /// The smallest value that at least this share of the stream does not exceed.
-  [[nodiscard]] T quantile(double share) const { return quantile_in(cumulative(), share); }
+  [[nodiscard]] T quantile(double share) const {
+    require_values();
+    detail::checked_probability("share", share);
+    if (share == 0 || share == 1) return share == 0 ? min() : max();
+    // The product may round to either side of a whole rank.
+    auto rank = static_cast<std::uint64_t>(share * static_cast<double>(count_));
+    if (share_of(rank) < share) ++rank;
+    return levels_.ranks().value_at(std::min(rank, count_), pending_in_order());
+  }
 
   template <NumberStream Shares>
   [[nodiscard]] std::vector<T> quantiles(Shares&& shares) const {
-    const Cumulative table = cumulative();
+    require_values();
     std::vector<T> values;
     if constexpr (std::ranges::sized_range<Shares>) values.reserve(std::ranges::size(shares));
-    for (const auto share : shares) values.push_back(quantile_in(table, share));
+    for (const auto share : shares) values.push_back(quantile(share));
     return values;
   }
 
   [[nodiscard]] Estimate quantile_estimate(double share,
                                            double confidence = default_confidence) const {
-    const Cumulative table = cumulative();
     const double error = rank_error(confidence);
-    return {quantile_in(table, share), quantile_in(table, std::max(share - error, 0.0)),
-            quantile_in(table, std::min(share + error, 1.0))};
+    return {quantile(share), quantile(std::max(share - error, 0.0)),
+            quantile(std::min(share + error, 1.0))};
   }
 
   /// The share of the stream that is at most `value`.
   [[nodiscard]] Estimate rank(T value, double confidence = default_confidence) const {
     const double share = share_up_to(value);
-    const double error = value < min() || value >= max() ? 0 : rank_error(confidence);
+    const bool certain = (share == 0 && value < min()) || (share == 1 && value >= max());
+    const double error = certain ? 0 : rank_error(confidence);
     return {share, std::max(share - error, 0.0), std::min(share + error, 1.0)};
   }
 
@@ -169,7 +180,9 @@ class QuantileSketch {
   [[nodiscard]] std::uint64_t total() const { return count_; }
   [[nodiscard]] bool empty() const { return count_ == 0; }
   [[nodiscard]] std::size_t memory_bytes() const {
-    return sizeof *this + pending_.capacity() * sizeof(T) + levels_.heap_bytes();
+    const auto* const sorted = sorted_pending_.known();
+    return sizeof *this + (pending_.capacity() + (sorted ? sorted->capacity() : 0)) * sizeof(T) +
+           levels_.heap_bytes();
   }
 
   bool operator==(const QuantileSketch&) const = default;
@@ -199,8 +212,6 @@ class QuantileSketch {
   }
 
  private:
-  /// Ascending values, each with the share of the stream up to it.
-  using Cumulative = std::vector<std::pair<T, double>>;
   static constexpr std::size_t block_size = detail::KllLevels<T>::block_size;
 
   static void require_number(T value) {
@@ -233,45 +244,29 @@ class QuantileSketch {
   [[nodiscard]] double share_up_to(T value) const {
     require_values();
     require_number(value);
-    auto weight = static_cast<std::uint64_t>(
+    const auto weight = static_cast<std::uint64_t>(
         std::ranges::count_if(pending_, [&](T other) { return other <= value; }));
-    for (std::size_t h = 0; h < levels_.height(); ++h) {
-      const std::span<const T> level = levels_.level(h);
-      weight += static_cast<std::uint64_t>(std::ranges::upper_bound(level, value) - level.begin())
-                << h;
-    }
+    return share_of(weight + levels_.ranks().weight_up_to(value));
+  }
+
+  [[nodiscard]] double share_of(std::uint64_t weight) const {
     return static_cast<double>(weight) / static_cast<double>(count_);
   }
 
-  [[nodiscard]] Cumulative cumulative() const {
-    require_values();
-    Cumulative table;
-    for (const T value : pending_) table.emplace_back(value, 1);
-    std::ranges::sort(table);
-    Cumulative level;
-    Cumulative merged;
-    for (std::size_t h = 0; h < levels_.height(); ++h) {
-      level.clear();
-      for (const T value : levels_.level(h)) level.emplace_back(value, std::uint64_t{1} << h);
-      merged.resize(table.size() + level.size());
-      std::ranges::merge(table, level, merged.begin(),
-                         [](const auto& a, const auto& b) { return a.first < b.first; });
-      table.swap(merged);
-    }
-    double weight = 0;
-    for (auto& entry : table) entry.second = (weight += entry.second) / static_cast<double>(count_);
-    return table;
-  }
-
-  [[nodiscard]] T quantile_in(const Cumulative& table, double share) const {
-    detail::checked_probability("share", share);
-    const auto found = std::ranges::lower_bound(table, share, {}, &Cumulative::value_type::second);
-    if (share == 1 || found == table.end()) return max();
-    return share == 0 ? min() : found->first;
+  [[nodiscard]] std::span<const T> pending_in_order() const {
+    return sorted_pending_.recall_or([&] {
+      detail::Buffer<T> block(std::bit_ceil(std::max(pending_.size(), simd::lanes<T>)),
+                              detail::infinity<T>());
+      std::ranges::copy(pending_, block.begin());
+      detail::sort_block<T>(block);
+      block.resize(pending_.size());
+      return block;
+    });
   }
 
   detail::KllLevels<T> levels_;
   detail::Buffer<T> pending_;  ///< The unsorted start of the next block.
+  detail::Memo<detail::Buffer<T>> sorted_pending_;
   std::uint64_t count_ = 0;
   T lowest_ = detail::infinity<T>();  ///< Of all but the pending values.
   T highest_ = -detail::infinity<T>();

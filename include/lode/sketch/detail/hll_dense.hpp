@@ -26,19 +26,22 @@ inline void raise_to(std::span<std::uint8_t> target, Ranks source) {
   }
 }
 
-inline void add_to_tally(RegisterTally& tally, std::uint8_t rank) {
+inline void add_to_tally(RegisterTally& tally, std::uint8_t rank, double registers = 1) {
+  tally.highest_rank = std::max<int>(tally.highest_rank, rank);
   if (rank == 0) {
-    ++tally.empty;
+    tally.empty += registers;
   } else if (rank > tally.rank_bits) {
-    ++tally.saturated;
+    tally.saturated += registers;
   } else {
-    tally.power_sum += std::bit_cast<double>(std::uint64_t{1023U - rank} << 52U);
+    tally.power_sum += registers * std::bit_cast<double>(std::uint64_t{1023U - rank} << 52U);
   }
 }
 
 inline RegisterTally tally_of(Ranks ranks, int rank_bits) {
-  RegisterTally tally{.registers = static_cast<double>(ranks.size()), .rank_bits = rank_bits};
-  if (ranks.size() < RankBatch::size || simd::extreme_of(ranks, simd::Maximum{}) > rank_bits) {
+  RegisterTally tally{.registers = static_cast<double>(ranks.size()),
+                      .rank_bits = rank_bits,
+                      .highest_rank = simd::extreme_of(ranks, simd::Maximum{})};
+  if (ranks.size() < RankBatch::size || tally.highest_rank > rank_bits) {
     for (const std::uint8_t rank : ranks) add_to_tally(tally, rank);
     return tally;
   }

@@ -20,6 +20,7 @@ struct RegisterTally {
   double saturated = 0;  ///< Registers whose rank is above `rank_bits`.
   double power_sum = 0;  ///< The sum of 2^-rank over all the others.
   int rank_bits = 0;     ///< The hash bits that decide a rank, independently of the slot.
+  int highest_rank = 0;
 };
 
 /// What empty registers add to the power sum, for each register, when their share is `share` < 1.
@@ -58,9 +59,11 @@ inline double relative_variance(double count, double registers) {
 inline double estimate_count(const RegisterTally& tally) {
   const double m = tally.registers;
   if (tally.empty == m) return 0;
-  const double unsaturated = std::max(m - tally.saturated, 0.5) / m;
-  const double sum = m * empty_register_term(tally.empty / m) + tally.power_sum +
-                     std::ldexp(m * saturated_register_term(unsaturated), -tally.rank_bits);
+  double sum = m * empty_register_term(tally.empty / m) + tally.power_sum;
+  if (tally.saturated > 0) {
+    const double unsaturated = std::max(m - tally.saturated, 0.5) / m;
+    sum += std::ldexp(m * saturated_register_term(unsaturated), -tally.rank_bits);
+  }
   const double raw = m * m / (2 * std::numbers::ln2 * sum);
   // The reciprocal of a mean is too high by its relative variance, which matters for few registers.
   return std::max(raw / (1 + relative_variance(raw, m)), m - tally.empty);

@@ -5,6 +5,7 @@
 #include <lode/core/config.hpp>
 #include <lode/core/hash.hpp>
 #include <lode/core/hash_blocks.hpp>
+#include <lode/core/memo.hpp>
 #include <lode/core/memory.hpp>
 #include <lode/core/serial.hpp>
 #include <lode/sketch/detail/hll_dense.hpp>
@@ -34,7 +35,10 @@ class HllRegisters {
   [[nodiscard]] std::size_t count() const { return std::size_t{1} << precision_; }
   [[nodiscard]] bool is_sparse() const { return dense_.empty(); }
   [[nodiscard]] bool is_empty() const { return is_sparse() && sparse_.size() == 0; }
-  [[nodiscard]] std::size_t heap_bytes() const { return dense_.capacity() + sparse_.heap_bytes(); }
+  [[nodiscard]] std::size_t heap_bytes() const {
+    return dense_.capacity() + sparse_.heap_bytes() + (tally_.known() ? sizeof(RegisterTally) : 0) +
+           (usual_estimate_.known() ? sizeof(Estimate) : 0);
+  }
   [[nodiscard]] Ranks dense_ranks() const { return dense_; }
 
   [[gnu::always_inline]] void insert(Hash128 hash) {
@@ -42,12 +46,17 @@ class HllRegisters {
       return raise(Coupon::of(hash));
     }
     std::uint8_t& stored = dense_[hash.low & (dense_.size() - 1)];
-    stored = std::max(stored, Coupon::rank_of(hash.high));
+    const std::uint8_t rank = Coupon::rank_of(hash.high);
+    if (tally_.known() && rank > stored) [[unlikely]] {
+      revise_answers(stored, rank);
+    }
+    stored = std::max(stored, rank);
   }
 
   /// No register is below `floor`, so a hash with fewer leading zeros is dropped unseen.
   template <HashValue Hash>
   void insert_block(std::span<Hash> hashes, std::uint8_t floor) {
+    forget_answers();
     for (; is_sparse() && !hashes.empty(); hashes = hashes.subspan(1)) {
       raise(Coupon::of(both_words(hashes.front())));
     }
@@ -67,6 +76,7 @@ class HllRegisters {
   }
 
   void merge(const HllRegisters& other) {
+    forget_answers();
     if (other.precision_ < precision_) {
       HllRegisters folded = other;
       folded.absorb(*this);
@@ -78,6 +88,7 @@ class HllRegisters {
 
   void make_dense() {
     if (!is_sparse()) return;
+    forget_answers();
     dense_.assign(count(), 0);
     std::exchange(sparse_, {}).for_each([&](Coupon coupon) { raise_dense(coupon); });
   }
@@ -85,7 +96,7 @@ class HllRegisters {
   [[nodiscard]] RegisterTally tally(int hash_bits) const {
     const int slot_bits = is_sparse() ? int{Coupon::slot_bits} : precision_;
     const int rank_bits = std::min(hash_bits - slot_bits, Coupon::highest_rank - 1);
-    if (!is_sparse()) return tally_of(dense_, rank_bits);
+    if (!is_sparse()) return tally_.recall_or([&] { return tally_of(dense_, rank_bits); });
     // With so few occupied, their ranks hardly matter: each counts at its expected power, 1/3.
     const auto occupied = static_cast<double>(sparse_.size());
     constexpr double slots = Coupon::slot_mask + 1;
@@ -93,6 +104,14 @@ class HllRegisters {
             .empty = slots - occupied,
             .power_sum = occupied / 3,
             .rank_bits = rank_bits};
+  }
+
+  /// A few keys are counted at once, so small sketches need not spend memory on the answer.
+  [[nodiscard]] Estimate estimate(int hash_bits, double confidence) const {
+    const auto work_out = [&] { return estimate_with_bounds(tally(hash_bits), confidence); };
+    if (confidence != default_confidence || (is_sparse() && sparse_.size() < 1000))
+      return work_out();
+    return usual_estimate_.recall_or(work_out);
   }
 
   bool operator==(const HllRegisters& other) const {
@@ -126,12 +145,27 @@ class HllRegisters {
   }
 
  private:
+  void forget_answers() {
+    tally_.forget();
+    usual_estimate_.forget();
+  }
+
+  /// The tally is revised only while its sum is exact, so that it never depends on the history.
+  [[gnu::noinline]] void revise_answers(std::uint8_t before, std::uint8_t after) {
+    RegisterTally& known = *tally_.known();
+    add_to_tally(known, before, -1);
+    add_to_tally(known, after);
+    usual_estimate_.forget();
+    if (known.highest_rank + precision_ > 52) tally_.forget();
+  }
+
   void raise_dense(Coupon coupon) {
     std::uint8_t& stored = dense_[coupon.slot() & (dense_.size() - 1)];
     stored = std::max(stored, coupon.rank());
   }
 
   void raise(Coupon coupon) {
+    usual_estimate_.forget();
     // A table three quarters full of 4-byte coupons is then as large as the dense form.
     if (is_sparse() && sparse_.raise(coupon, count() / 16 * 3)) return;
     make_dense();
@@ -147,6 +181,8 @@ class HllRegisters {
   Buffer<std::uint8_t> dense_;
   SparseRegisters sparse_;
   int precision_;
+  Memo<RegisterTally> tally_;      ///< Of the dense form.
+  Memo<Estimate> usual_estimate_;  ///< At the default confidence.
 };
 
 }  // namespace lode::inline LODE_ISA::detail

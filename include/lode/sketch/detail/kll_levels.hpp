@@ -4,8 +4,10 @@
 #include <lode/core/arguments.hpp>
 #include <lode/core/config.hpp>
 #include <lode/core/hash.hpp>
+#include <lode/core/memo.hpp>
 #include <lode/core/memory.hpp>
 #include <lode/core/serial.hpp>
+#include <lode/sketch/detail/kll_ranks.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -41,12 +43,17 @@ class KllLevels {
   [[nodiscard]] std::size_t heap_bytes() const {
     std::size_t bytes = levels_.capacity() * (sizeof(Level) + sizeof(std::size_t));
     for (const Level& values : levels_) bytes += values.capacity() * sizeof(T);
-    return bytes;
+    return bytes + (ranks_.known() ? ranks_.known()->heap_bytes() : 0);
+  }
+
+  [[nodiscard]] const KllRanks<T>& ranks() const {
+    return ranks_.recall_or([&] { return KllRanks<T>(levels_); });
   }
 
   /// `compress` must follow.
   void add_sorted(std::size_t h, std::span<const T> values) {
     if (h >= height()) set_height(h + 1);
+    ranks_.forget();
     retained_ += values.size();
     merge_into(levels_[h], values.data(), values.size(), 1);
   }
@@ -114,6 +121,7 @@ class KllLevels {
 
   /// Promotes every other value. If their number is odd, the smallest stays.
   void halve(std::size_t h) {
+    ranks_.forget();
     Level& values = levels_[h];
     const std::size_t odd = values.size() % 2;
     const std::size_t half = values.size() / 2;
@@ -153,6 +161,7 @@ class KllLevels {
   std::vector<std::size_t> capacities_;
   std::size_t total_capacity_ = 0;
   std::size_t retained_ = 0;
+  Memo<KllRanks<T>> ranks_;
 };
 
 }  // namespace lode::inline LODE_ISA::detail
