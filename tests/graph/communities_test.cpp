@@ -176,6 +176,16 @@ TEST_CASE("the hasty sweeps of a large graph still find its blocks, on any threa
         lode::modularity(graph, truth) - lode::LeidenOptions().tolerance);
 }
 
+TEST_CASE("a million arcs among a few nodes give the communities of their totals") {
+  const Graph graph = planted(3, 21, false);
+  std::vector<lode::Edge> edges;
+  while (edges.size() < 600'000) {
+    graph.for_each_edge([&](lode::WeightedEdge edge) { edges.emplace_back(edge.from, edge.to); });
+  }
+  CHECK(lode::leiden(Graph::undirected(graph.node_count(), edges), {.restarts = 1}).labels ==
+        lode::leiden(graph, {.restarts = 1}).labels);
+}
+
 TEST_CASE("scaling the weights changes no community") {
   const Graph graph = planted(5, 30, false);
   for (const double scale : {0x1p-300, 0x1p300}) {

@@ -62,6 +62,8 @@ TEST_CASE("Ising and Potts energies are those of their formulas") {
   CHECK(lode::potts_model(path).factor_graph(2).log_weight({0, 2, 2}) == Approx(1.5));
   CHECK_ERROR("couplings has 1 entries; expected 2", lode::ising_model(path, {.couplings = {1}}));
   CHECK_ERROR("a label is 3", lode::potts_model(path).energy({0, 1, 3}));
+  CHECK_ERROR("a label is -1", lode::potts_model(path).labelling({0, -1, 2}));
+  CHECK_ERROR("there are 2 labels", lode::potts_model(path).labelling({0, 1}));
 }
 
 TEST_CASE(

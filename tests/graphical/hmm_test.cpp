@@ -75,6 +75,30 @@ TEST_CASE("a sequence long enough to be cut into pieces gives the same answers")
         test::saved(lode::fit_hmm_from(symbols, model, {.max_iterations = 1, .threads = 2})));
 }
 
+TEST_CASE("only a chain that remembers is swept before it is smoothed") {
+  struct CountingEmission {
+    using Value = int;
+    static std::size_t states() { return 2; }
+    static std::size_t dimensions() { return 1; }
+    void log_probabilities(std::span<const int> symbols, lode::StateTable to) const {
+      *steps += symbols.size();
+      to.col(0).setConstant(-1);
+      to.col(1).setConstant(-1.0001);
+    }
+    std::size_t* steps;
+  };
+  const std::vector<int> symbols(270'000, 0);
+  const auto passes_when = [&](double change) {
+    std::size_t steps = 0;
+    const lode::Hmm<CountingEmission> model({0.5, 0.5},
+                                            {{1 - change, change}, {change, 1 - change}}, {&steps});
+    CHECK(model.smooth(symbols, {.threads = 1}).allFinite());
+    return static_cast<double>(steps) / static_cast<double>(symbols.size());
+  };
+  CHECK(passes_when(0.2) < 1.6);
+  CHECK(passes_when(1e-6) > 2.9);
+}
+
 TEST_CASE("a chain that forgets at all cuts but one gives the same answers") {
   const lode::CategoricalHmm model(
       {0.5, 0.5}, {{0.999, 0.001}, {0.002, 0.998}},

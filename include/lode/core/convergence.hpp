@@ -5,6 +5,7 @@
 #include <lode/core/config.hpp>
 #include <lode/core/serial.hpp>
 
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -111,18 +112,18 @@ struct Scored {
   double merit = 0;
 };
 
-/// The `Scored` of most merit among `run(0)`, `run(1)` and so on. A cancelled run is the last.
+/// The `Scored` of most merit among `run(0)`, `run(1)` and so on. A cancelled run is the last, and
+/// so is one whose merit differs from the best by less than `agreement`.
 template <class Run>
-auto best_of_runs(std::size_t runs, const Run& run) {
+auto best_of_runs(std::size_t runs, const Run& run, double agreement = 0) {
   decltype(run(runs)) best;
   for (std::size_t i = 0; i < runs; ++i) {
     auto latest = run(i);
     const bool cancelled = latest.model.convergence.reason == StopReason::cancelled;
-    if (i == 0 || latest.merit > best.merit) best = std::move(latest);
-    if (cancelled) {
-      best.model.convergence.reason = StopReason::cancelled;
-      break;
-    }
+    const bool agrees = i > 0 && std::abs(latest.merit - best.merit) < agreement;
+    if (i == 0 || (latest.merit > best.merit && !agrees)) best = std::move(latest);
+    if (cancelled) best.model.convergence.reason = StopReason::cancelled;
+    if (cancelled || agrees) break;
   }
   return best;
 }

@@ -196,18 +196,12 @@ inline LeidenCommunities leiden(const Graph& graph, const LeidenOptions& options
   if (restarts == 0) restarts = std::clamp<std::size_t>(2000 / (links.rows().arcs() + 1), 1, 4);
   return with_weights(links.rows(), [&](auto weights) {
     Leiden search(links, weights, objective, options);
-    LeidenCommunities best = search.run(0);
-    const auto cancelled = [](const LeidenCommunities& run) {
-      return run.convergence.reason == StopReason::cancelled;
+    const auto run = [&](std::size_t restart) {
+      Scored<LeidenCommunities> found{search.run(static_cast<int>(restart))};
+      found.merit = found.model.modularity;
+      return found;
     };
-    for (int restart = 1; std::cmp_less(restart, restarts) && !cancelled(best); ++restart) {
-      LeidenCommunities found = search.run(restart);
-      const double gain = found.modularity - best.modularity;
-      if (cancelled(found)) best.convergence.reason = StopReason::cancelled;
-      if (gain > 1e-12) best = std::move(found);
-      if (options.restarts == 0 && std::abs(gain) <= 1e-12) break;
-    }
-    return best;
+    return best_of_runs(restarts, run, /*agreement=*/options.restarts == 0 ? 1e-12 : 0).model;
   });
 }
 

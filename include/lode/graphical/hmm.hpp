@@ -100,10 +100,10 @@ inline Matrix<double> filtered_states(const ChainTables& chain, const Observed& 
 
 inline Matrix<double> smoothed_states(const ChainTables& chain, const Observed& observed,
                                       Integer threads) {
-  Matrix<double> rows = state_rows(chain, observed);
   Smoother smoother({&observed.steps, 1}, chain.states());
   std::vector<Trellis> trellises(choose_threads(threads, smoother.task_count()));
-  smoother.under(chain, observed, threads, [&] {
+  return smoother.under(chain, observed, threads, [&] {
+    Matrix<double> rows = state_rows(chain, observed);
     parallel_for(smoother.task_count(), trellises.size(),
                  [&](std::size_t task, std::size_t worker) {
                    const IndexRange steps = smoother.run(task, trellises[worker]).steps;
@@ -111,9 +111,8 @@ inline Matrix<double> smoothed_states(const ChainTables& chain, const Observed& 
                    rows.middleRows(signed_size(steps.first), signed_size(steps.size)) = state_table(
                        trellises[worker].posterior(0), steps.size, chain.states(), chain.width());
                  });
-    return &rows;
+    return rows;
   });
-  return rows;
 }
 
 }  // namespace detail

@@ -93,7 +93,7 @@ struct PairwiseMachine : KernelMachine<Basis> {
   template <class Data>
   [[nodiscard]] std::vector<std::uint32_t> winners(const Data& data,
                                                    const PredictOptions& options) const {
-    return winners_of(this->basis.checked_queries(data, options.threads), options.threads);
+    return screened_winners(this->basis.checked_queries(data, options.threads), options.threads);
   }
 
  private:
@@ -109,8 +109,8 @@ struct PairwiseMachine : KernelMachine<Basis> {
     });
   }
 
-  [[nodiscard]] std::vector<std::uint32_t> winners_of(const detail::Samples<double>& queries,
-                                                      Integer threads) const
+  [[nodiscard]] std::vector<std::uint32_t> screened_winners(const detail::Samples<double>& queries,
+                                                            Integer threads) const
     requires std::same_as<Basis, KernelBasis<double>>
   {
     using detail::VoteScreen;

@@ -24,6 +24,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <ranges>
 #include <span>
 #include <string>
 #include <type_traits>
@@ -92,8 +93,8 @@ class FrequentItems {
     if constexpr (std::ranges::contiguous_range<Keys> && std::ranges::sized_range<Keys> &&
                   detail::OneOf<std::ranges::range_value_t<Keys>, Item, Key>) {
       const std::span all(std::ranges::data(keys), std::ranges::size(keys));
-      for (std::size_t first = 0; first < all.size(); first += detail::hash_block_size) {
-        insert_block(all.subspan(first, std::min(detail::hash_block_size, all.size() - first)));
+      for (const auto block : all | std::views::chunk(detail::hash_block_size)) {
+        insert_block(std::span(block));
       }
     } else {
       for (auto&& key : keys) {

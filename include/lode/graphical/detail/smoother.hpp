@@ -150,10 +150,11 @@ class Smoother {
   /// A chain that remembers usually shows it at the first cut, so that is tried before the rest.
   void guess_cuts(Integer threads) {
     std::vector<Trellis> trellises(choose_threads(threads, cuts_.size() / 16));
-    refuted_ = !guess_start(pieces_[long_ones_[0].first + 1], trellises[0]);
+    const std::size_t probe = long_ones_[0].first + 1;
+    refuted_ = !guess_start(pieces_[probe], trellises[0]);
     run(first_cut_task_, trellises[0]);
     parallel_for(pieces_.size(), trellises.size(), [&](std::size_t p, std::size_t worker) {
-      if (pieces_[p].before == uncut || refuted_) return;
+      if (pieces_[p].before == uncut || p == probe || refuted_) return;
       if (!guess_start(pieces_[p], trellises[worker])) refuted_ = true;
     });
   }
