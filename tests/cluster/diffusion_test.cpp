@@ -204,6 +204,24 @@ TEST_CASE("the eigensolver copes with links that are all but broken") {
   }
 }
 
+TEST_CASE("a small clique with a faint node has its eigenvalues, however long they are sought") {
+  constexpr double faint = 0.004;
+  for (int seed = 0; seed < 120; ++seed) {
+    const int clique = 3 + seed % 12;
+    std::vector<lode::WeightedEdge> edges;
+    for (int i = 1; i <= clique; ++i) {
+      for (int j = 0; j < i; ++j) edges.emplace_back(i, j, j == 0 ? faint : 1);
+    }
+    for (const double tolerance : {lode::GraphSpectralOptions().tolerance, 0.0}) {
+      CAPTURE(seed, tolerance);
+      const auto found =
+          lode::spectral_clustering(lode::Graph::undirected(clique + 1, edges),
+                                    {.max_iterations = 30, .tolerance = tolerance, .seed = seed});
+      CHECK(found.eigenvalues[1] == Approx(1 + faint / (clique - 1 + faint)).margin(1e-7));
+    }
+  }
+}
+
 TEST_CASE("a user's kernel on any objects gives a diffusion map") {
   std::vector<double> angles(150);
   lode::Random random;

@@ -10,6 +10,7 @@
 #include <lode/core/convergence.hpp>
 #include <lode/core/random.hpp>
 #include <lode/graph/components.hpp>
+#include <lode/graph/detail/adjacency.hpp>
 #include <lode/graph/detail/approximate_cholesky.hpp>
 #include <lode/graph/detail/sparsifier.hpp>
 #include <lode/linalg/detail/moments.hpp>
@@ -90,7 +91,9 @@ class SlowModes {
       randomise_from(found);
       correct();
       if (found > 0 && values[0] < 1e-3 * values[values.size() - 1]) remove_present_vectors();
+      if (drift_ > 1e6) renew_images();
       RitzStep step = project();
+      drift_ *= step.magnification;
       values = std::move(step.values);
       found = static_cast<std::size_t>(values.size());
       const Eigen::VectorXd squares = advance(values, step.coefficients);
@@ -114,6 +117,9 @@ class SlowModes {
   /// Long rows are padded, or they would share a few sets of the cache.
   [[nodiscard]] std::size_t stride() const { return 6 * width_ + (width_ > 16 ? lanes : 0); }
   Batch* corrections(std::size_t column) { return &corrections_[column / lanes * (size_ + 1)]; }
+  Strided<double> correction_rows(std::size_t column) {
+    return {reinterpret_cast<double*>(corrections(column)), lanes};
+  }
   [[nodiscard]] std::size_t piece_of(std::size_t node) const {
     return static_cast<std::size_t>(pieces_->labels[node]);
   }
@@ -148,15 +154,26 @@ class SlowModes {
     parallel_for(3 * batches, choose_threads(threads_, std::min(3 * batches, size_ / 512)),
                  [&](std::size_t task, std::size_t /*worker*/) {
                    if (task >= batches) {
-                     return remove_constants(basis(0).from(0, (task - batches) * lanes));
+                     remove_constants(basis(0).from(0, (task - batches) * lanes));
+                     return;
                    }
-                   Batch* const own = corrections(task * lanes);
-                   if (factor_) factor_->solve_in_place(own);
-                   remove_constants({reinterpret_cast<double*>(own), lanes});
+                   if (factor_) factor_->solve_in_place(corrections(task * lanes));
+                   purify(task * lanes);
                  });
   }
 
-  void remove_constants(Strided<double> values) const {
+  /// What is left of a nearly constant correction may still be constant, by rounding. If so it is
+  /// dropped, as in Kahan and Parlett's "twice is enough".
+  void purify(std::size_t column) {
+    const Strided<double> values = correction_rows(column);
+    if (!xsimd::any(remove_constants(values))) return;
+    const simd::Mask<double> lost = remove_constants(values);
+    for (Batch& value : std::span(corrections(column), size_))
+      value = simd::select(lost, Batch(0.0), value);
+  }
+
+  /// Returns the lanes that were mostly constant.
+  simd::Mask<double> remove_constants(Strided<double> values) const {
     Buffer<Batch> means(volumes_.size(), Batch(0.0));
     for (std::size_t node = 0; node < size_;) {
       const std::size_t piece = piece_of(node);
@@ -166,9 +183,17 @@ class SlowModes {
       }
       means[piece] += total / Batch(volumes_[piece]);
     }
+    Batch left(0.0);
     for (std::size_t node = 0; node < size_; ++node) {
-      (simd::load(values[node]) - means[piece_of(node)]).store_aligned(values[node]);
+      const Batch value = simd::load(values[node]) - means[piece_of(node)];
+      value.store_aligned(values[node]);
+      left = xsimd::fma(Batch(degrees_[node]) * value, value, left);
     }
+    Batch removed(0.0);
+    for (std::size_t piece = 0; piece < means.size(); ++piece) {
+      removed = xsimd::fma(Batch(volumes_[piece]) * means[piece], means[piece], removed);
+    }
+    return removed > left;
   }
 
   /// The preconditioner magnifies a far slower mode until it drowns the others' corrections.
@@ -190,21 +215,32 @@ class SlowModes {
                  [&](std::size_t slab, std::size_t /*worker*/) {
                    const auto [first, count] = slabs[slab];
                    for (std::size_t j = 0; j < width_; j += lanes) {
-                     multiply_blocks<double>(
-                         basis(first), {overlaps.data() + j, width_},
-                         {reinterpret_cast<double*>(corrections(j) + first), lanes},
-                         {count, width_, lanes}, -1);
+                     multiply_blocks<double>(basis(first), {overlaps.data() + j, width_},
+                                             correction_rows(j).from(first, 0),
+                                             {count, width_, lanes}, -1);
                    }
                  });
+    for (std::size_t j = 0; j < width_; j += lanes) purify(j);
   }
 
   /// Sums differences, which keep their digits where lambda is tiny.
-  [[nodiscard]] Batch image_at(std::size_t node, const Batch* values) const {
+  [[nodiscard]] Batch image_at(std::size_t node, Strided<const double> values) const {
     Batch total(0.0);
-    rows_->for_each_arc(node, [&, own = values[node]](Node target, double weight) {
-      total = xsimd::fma(Batch(weight), own - values[target], total);
+    rows_->for_each_arc(node, [&, own = simd::load(values[node])](Node target, double weight) {
+      total = xsimd::fma(Batch(weight), own - simd::load(values[target]), total);
     });
     return total * Batch(1 / degrees_[node]);
+  }
+
+  /// Images follow their vectors by the same sums, whose errors grow where the basis is nearly
+  /// dependent, as it is near the end.
+  void renew_images() {
+    drift_ = 1;
+    NodeBlocks(*rows_, threads_).for_each_node([&](Node node, std::size_t /*worker*/) {
+      for (std::size_t j = 0; j < 2 * width_; j += lanes) {
+        image_at(node, basis(0).from(0, j)).store_aligned(basis(node).values + 3 * width_ + j);
+      }
+    });
   }
 
   /// Both products are symmetric, so of a wide basis only their upper triangles are summed.
@@ -237,7 +273,7 @@ class SlowModes {
               double* const row = basis(node).values;
               for (std::size_t j = 0; j < width_; j += lanes) {
                 corrections(j)[node].store_aligned(row + 2 * width_ + j);
-                image_at(node, corrections(j)).store_aligned(row + 5 * width_ + j);
+                image_at(node, correction_rows(j)).store_aligned(row + 5 * width_ + j);
               }
               for (std::size_t j = 0; j < all; j += lanes) {
                 (Batch(degrees_[node]) * simd::load(row + j))
@@ -296,6 +332,7 @@ class SlowModes {
   std::size_t width_;  ///< The vectors wanted, and a few more that hasten them.
   Integer threads_;
   Random random_;
+  double drift_ = 1;  ///< A bound on how much the images' rounding errors have grown.
   std::vector<double> degrees_;
   std::vector<double> volumes_;
   Buffer<double> basis_;

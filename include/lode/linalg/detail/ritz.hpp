@@ -36,6 +36,7 @@ struct RitzStep {
   Eigen::VectorXd values;  ///< Ascending. Fewer than were asked for if the basis is too small.
   /// A row for each vector of the basis. The columns make the new vectors, and then the new step.
   Matrix<double> coefficients;
+  double magnification = 1;  ///< Of errors in the basis, at most.
 };
 
 /// From the products of the basis with itself and with its image. Its first `count` vectors are the
@@ -71,6 +72,7 @@ inline RitzStep ritz_step(const Matrix<double>& gram, const Matrix<double>& imag
 
   const Eigen::Index kept = std::min(count, rank);
   RitzStep step{solver.eigenvalues().head(kept), Matrix<double>::Zero(gram.rows(), 2 * count)};
+  step.magnification = 1 / std::sqrt(span.eigenvalues()[cosines.rows() - rank]);
   step.coefficients.leftCols(kept) = vectors.leftCols(kept);
   // The step is the part of the present vectors that the new ones leave out.
   const Matrix<double> rest = vectors.rightCols(rank - kept);
