@@ -189,3 +189,21 @@ TEST_CASE("labels that had no time to spread are not reported as converged") {
   CHECK_FALSE(
       lode::propagate_labels(graph, {0, 1}, {0, 1}, {.max_iterations = 0}).convergence.converged);
 }
+
+TEST_CASE("iterating past the limit of rounding leaves a HodgeRank as it was") {
+  lode::Random random(1);
+  for (int round = 0; round < 100; ++round) {
+    CAPTURE(round);
+    const int items = 3 + round % 12;
+    std::vector<lode::Comparison> matches;
+    for (int i = 0; i < items; ++i) {
+      for (int j = 0; j < i; ++j) {
+        if (j + 1 == i || random.below(2) == 0) matches.emplace_back(i, j, random.normal());
+      }
+    }
+    const auto usual = lode::hodge_rank(items, matches);
+    const auto endless = lode::hodge_rank(items, matches, {.max_iterations = 300, .tolerance = 0});
+    CHECK(endless.scores[0] == Approx(usual.scores[0]).margin(1e-7));
+    CHECK(endless.curl_share == Approx(usual.curl_share).margin(1e-7));
+  }
+}

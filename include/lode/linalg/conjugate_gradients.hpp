@@ -56,7 +56,6 @@ Solution solve_by_gradients(const Operator& matrix, const Preconditioner& precon
   }
   Buffer<double> x(size, 0);
   Buffer<double> residual(size);
-  Buffer<double> direction(size, 0);
   Buffer<double> product(size);
   const double scale = scale_to_one(right_side);
   as_vector(std::span(residual)) = scale * as_vector(right_side);
@@ -84,10 +83,8 @@ Solution solve_by_gradients(const Operator& matrix, const Preconditioner& precon
     error = precondition() / first_norm;
   }
 
-  for (double carried = 0; monitor.running();) {
-    blocks.for_each([&](Part part) {
-      part(direction.data()) = part(product.data()) + carried * part(direction.data());
-    });
+  Buffer<double> direction = product;
+  for (double least = error; monitor.running(); least = std::min(least, error)) {
     matrix.apply(direction, product);
     const double curvature = blocks.dot(direction.data(), product.data());
     if (!is_finite(curvature)) fail("the operator gave ", curvature, "; expected finite numbers");
@@ -99,12 +96,19 @@ Solution solve_by_gradients(const Operator& matrix, const Preconditioner& precon
       break;
     }
     const double before = alignment;
-    blocks.for_each([&, step = alignment / curvature](Part part) {
+    const double step = alignment / curvature;
+    blocks.for_each([&](Part part) { part(residual.data()) -= step * part(product.data()); });
+    const double next_error = precondition() / first_norm;
+    // Past the limit of rounding, a singular system would run away along its null space.
+    if (least < 1e-15 || (least < 1e-12 && next_error > 1e-10)) {
+      monitor.record(error);
+      break;
+    }
+    blocks.for_each([&, carried = alignment / before](Part part) {
       part(x.data()) += step * part(direction.data());
-      part(residual.data()) -= step * part(product.data());
+      part(direction.data()) = part(product.data()) + carried * part(direction.data());
     });
-    error = precondition() / first_norm;
-    carried = alignment / before;
+    error = next_error;
     monitor.record(error);
   }
   as_vector(std::span(x)) /= scale;
