@@ -81,6 +81,8 @@ TEST_CASE("degenerate graphs still plot") {
       CHECK_THAT(shell.read("p.svg"), contains("</svg>") && !contains("nan") && !contains("inf"));
     }
   }
+  shell.run("echo a,b,5e-324 | lode-graph rank --plot p.svg");
+  CHECK_THAT(shell.read("p.svg"), contains("</svg>") && !contains("nan") && !contains("inf"));
 }
 
 TEST_CASE("the measured phase transitions follow the theory") {

@@ -20,6 +20,14 @@ TEST_CASE("transform lists each kind of band, and restore undoes it") {
              contains("1.000000000 2.000000000 3.000000000 4.000000000"));
   CHECK(shell.json_of("echo 1,2,3,4 | lode-wavelet transform -w 1,1")["bands"][0]["energy_share"] ==
         Approx(25.0 / 30));
+  for (const char* const signal : {"1e-200,3e-200", "1e200,3e200"}) {
+    shell.write("two.txt", signal);
+    CHECK(shell.json_of("lode-wavelet transform two.txt -w haar")["bands"][0]["energy_share"] ==
+          Approx(0.8));
+  }
+  shell.write("wide.txt", "1e308\n0\n-1e308\n0\n");
+  shell.run("lode-wavelet transform wide.txt -w haar --levels 1 --plot p.svg");
+  CHECK_THAT(shell.read("p.svg"), !contains("nan") && !contains("inf"));
   shell.run(make_wave);
   for (const std::string kind : {"modwt", "parts", "packets"}) {
     const auto bands = shell.json_of(

@@ -35,14 +35,15 @@ class Axis {
         high_ = std::max(high_, point.*coordinate);
       }
     }
-    const double margin = high_ > low_ ? std::max(0.04 * (high_ - low_), 1e-12 * std::abs(low_))
-                                       : std::max(1.0, 0.1 * std::abs(low_));
-    low_ -= margin;
-    high_ += margin;
+    const double margin = half_span() > 1e-305
+                              ? std::max(0.08 * half_span(), 1e-12 * std::abs(low_))
+                              : std::max(1.0, 0.1 * std::abs(low_));
+    low_ = std::max(low_ - margin, std::numeric_limits<double>::lowest());
+    high_ = std::min(high_ + margin, std::numeric_limits<double>::max());
   }
 
   [[nodiscard]] double pixel(double value) const {
-    return std::lerp(first_pixel_, last_pixel_, (value - low_) / (high_ - low_));
+    return std::lerp(first_pixel_, last_pixel_, (value / 2 - low_ / 2) / half_span());
   }
 
   /// The axis then holds logarithms, and its ticks show their powers.
@@ -51,7 +52,7 @@ class Axis {
   /// Multiples of 1, 2 or 5 times a power of ten, with labels just precise enough to differ.
   [[nodiscard]] std::vector<std::pair<double, std::string>> ticks() const {
     if (powers_) return power_ticks();
-    const double rough = (high_ - low_) / 8;
+    const double rough = half_span() / 4;
     double step = std::pow(10.0, std::floor(std::log10(rough)));
     step *= *std::ranges::lower_bound(multiples, std::min(rough / step, multiples.back()));
     const int digits = std::max(7, static_cast<int>(std::log10(std::max(-low_, high_) / step)) + 2);
@@ -66,6 +67,9 @@ class Axis {
 
  private:
   static constexpr std::array multiples{1.0, 2.0, 5.0, 10.0};
+
+  /// The whole span may overflow.
+  [[nodiscard]] double half_span() const { return high_ / 2 - low_ / 2; }
 
   [[nodiscard]] std::vector<std::pair<double, std::string>> power_ticks() const {
     std::vector<std::pair<double, std::string>> all;

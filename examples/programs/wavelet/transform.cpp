@@ -9,6 +9,9 @@
 #include "wavelet/commands.hpp"
 #include "wavelet/transform_options.hpp"
 
+#include <algorithm>
+#include <limits>
+
 namespace programs {
 namespace {
 
@@ -162,11 +165,13 @@ void run_transform(const TransformCommand& given) {
     }
     all.push_back(options.kind == Kind::dwt ? bands_of(saved.parts.back())
                                             : redundant_bands(entries_of(data), options));
+    const double unit = std::max(data.cwiseAbs().maxCoeff(), std::numeric_limits<double>::min());
+    const auto energy_of = [&](const auto& values) { return (values / unit).squaredNorm(); };
     double total = 1e-300;
-    for (const NamedBand& band : all.back()) total += band.values.squaredNorm();
+    for (const NamedBand& band : all.back()) total += energy_of(band.values);
     for (const auto& [name, values] : all.back()) {
       records.rows.push_back({file.name_of(all.size() - 1), name, std::int64_t{values.size()},
-                              values.squaredNorm() / total});
+                              energy_of(values) / total});
     }
   }
   report.set("bands", records);
