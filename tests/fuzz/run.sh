@@ -6,6 +6,7 @@ set -euo pipefail
 fuzzer=$(realpath "$1")
 seconds=$2
 export fuzzer seconds
+export ASAN_OPTIONS=malloc_context_size=2 # Run a finding again to see where its memory came from.
 ulimit -m 128000 # Linux does not enforce this cap, so ASan runs, but lode obeys it.
 
 edges_when() { sed -n "s/.*$1 *cov: \([0-9]*\).*/\1/p" ../log; }
@@ -15,7 +16,7 @@ fuzz() {
   mkdir -p "$folder/corpus"
   cd "$folder/corpus"
   while LODE_FUZZ=$1 "$fuzzer" . -max_total_time="$seconds" -max_len=4096 -timeout=10 -malloc_limit_mb=600 \
-    -rss_limit_mb=3000 -entropic_scale_per_exec_time=1 -artifact_prefix=../ >../log 2>&1; do
+    -rss_limit_mb=3000 -entropic_scale_per_exec_time=1 -artifact_prefix="$folder/" >../log 2>&1; do
     ((++round))
     if (($(edges_when DONE) == $(edges_when INITED))); then
       echo "$1: quiet in round $round, at $(edges_when DONE) edges. $(tail -n 1 ../log)"

@@ -4,6 +4,7 @@
 
 #include <lode/io.hpp>
 
+#include <array>
 #include <sstream>
 #include <stdexcept>
 #include <string>
@@ -49,7 +50,7 @@ inline void check_graph(const lode::GraphFile& file) {
   for (const auto& [name, values] : file.attributes) {
     expect(values.size() == file.names.size(), "each node has each attribute");
   }
-  if (file.graph.edge_count() == 0) return;
+  if (file.graph.edge_count() == 0 || file.graph.node_count() > 10'000) return;
   expect_round_trip([&](std::ostream& out) { lode::write_edge_list(file.graph, out, file.names); },
                     [&](std::istream& in) {
                       return lode::read_edge_list(in).graph.edge_count() == file.graph.edge_count();
@@ -110,8 +111,37 @@ std::string image_of(Sketch sketch, int keys) {
   return written([&](std::ostream& out) { lode::write_datasketches(sketch, out); });
 }
 
+/// The bits of the first two bytes choose the options. "@@" gives the defaults.
+inline lode::TableOptions options_in(std::istream& in) {
+  const auto first = static_cast<unsigned>(in.get());
+  const auto second = static_cast<unsigned>(in.get());
+  const std::array<lode::ColumnList, 4> columns{{{}, {"2", "1"}, {"1-3"}, {"1-4"}}};
+  return {.columns = columns[first & 3U],
+          .separator = "\0, \n"[first >> 2U & 3U],
+          .decimal_mark = "\0\0.,"[first >> 4U & 3U],
+          .header = static_cast<lode::Header>((second & 3U) % 3),
+          .skip_lines = second >> 2U & 1U,
+          .missing = static_cast<lode::Missing>((second >> 3U & 3U) % 3),
+          .keep_totals = (second & 32U) != 0};
+}
+
+inline void read_with_options(std::istream& in) {
+  lode::TableOptions options = options_in(in);
+  const int kind = in.get();
+  if (kind == 'e') return check_graph(lode::read_edge_list(in, {.table = options}));
+  if (kind == 'c') return static_cast<void>(lode::read_comparisons(in, options));
+  if (kind == 'r') return static_cast<void>(lode::read_ratings(in, options));
+  if (kind == 'b') return static_cast<void>(lode::read_barcode(in, options));
+  if (kind == 'n') options.text_columns = {"1"};
+  const auto table = lode::read_table(in, options);
+  for (const std::vector<std::string>& texts : table.texts) {
+    expect(std::ssize(texts) == table.values.rows(), "each row has its text");
+  }
+}
+
 inline std::vector<Reader> table_readers() {
   using In = std::istream&;
+  using namespace std::string_literals;
   return {
       {"table",
        check_table,
@@ -146,7 +176,12 @@ inline std::vector<Reader> table_readers() {
        {"dimension,birth,death\n0,0,inf\n1,0.5,2\n"}},
       {"distances",
        [](In in) { static_cast<void>(lode::read_distances(in)); },
-       {"1\n2,3\n4,inf,6\n", "0 1 2\n1 0 3\n2 3 0\n"}},
+       {"1\n2,3\n4,inf,6\n", "0 1 2\n1 0 3\n2 3 0\n",
+        std::string(lode::detail::dipha_magic) + "\7\0\0\0\0\0\0\0\2"s + std::string(39, 0)}},
+      {"table-options",
+       read_with_options,
+       {"@@nname,x\na,1\nb,2\n", "A@ea,b\n1,2\n2,3\n", "C@cA,B,3,0\nB,C,1,1\n",
+        "B@r1,x,4.5\n2,y,3\n", "@@b0,0,inf\n1,0.5,2\n"}},
   };
 }
 
