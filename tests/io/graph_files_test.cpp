@@ -236,3 +236,11 @@ TEST_CASE("no edge is lost to its name or its type") {
   CHECK_ERROR("two nodes are called",
               lode::write_edge_list(Graph::directed(2, {{0, 1}}), out, Names{"a", "a"}));
 }
+
+TEST_CASE("a word among numbered nodes is a slip, unless the declared counts include it") {
+  std::stringstream file;
+  lode::write_edge_list(Graph::directed(3, {{0, 1}, {1, 2}}), file, Names{"1", "2", "NA"});
+  CHECK(lode::read_edge_list(file).names == Names{"1", "2", "NA"});
+  std::istringstream damaged("# Nodes: 3 Edges: 3\n1 2\n2 3\n3 NA\n");
+  CHECK_ERROR("line 4 has the id \"NA\"", lode::read_edge_list(damaged));
+}

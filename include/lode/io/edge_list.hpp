@@ -58,13 +58,18 @@ class EdgeListReader {
          (numbering_.words() == 1 && is_missing(numbering_.first_word()) &&
           edges_.edges.size() > 1)) &&
         options.table.columns.empty()) {
-      fail("line ", word_line, " has the id ", excerpt(numbering_.first_word()),
-           " where nearly all are whole numbers; correct it, or choose the columns to accept it");
+      stray_id_ = concat("line ", word_line, " has the id ", excerpt(numbering_.first_word()));
     }
   }
 
   GraphFile finish() {
     file_.names = numbering_.finish(edges_.edges, declared_nodes_);
+    const bool as_declared =
+        file_.names.size() == declared_nodes_ && edges_.edges.size() == declared_edges_;
+    if (!stray_id_.empty() && !as_declared) {
+      fail(stray_id_,
+           " where nearly all are whole numbers; correct it, or choose the columns to accept it");
+    }
     if (layout_.doubtful_header && first_edge_is_odd_one_out()) {
       fail("the first row has names that occur nowhere else; say whether it is a header");
     }
@@ -231,6 +236,7 @@ class EdgeListReader {
   std::size_t declared_nodes_ = 0;
   std::size_t declared_edges_ = 0;  ///< Up to this many, a row like the header is an edge.
   bool declares_nodes_ = false;
+  std::string stray_id_;  ///< Where a word among numbers looks like a slip.
 };
 
 inline std::string edge_list_cell(std::string_view name) {

@@ -43,6 +43,7 @@ class KllRanks {
     };
     const std::size_t first = count_while([&](std::size_t i) {
       const std::uint64_t so_far = weights_before_[i + 1];
+      // One comparison, which wraps round, passes over all but the few ranks that singles decide.
       if (rank - so_far - 1 >= singles.size()) return so_far < rank;
       return !single_comes_first(rank - so_far, i);
     });
