@@ -18,7 +18,13 @@ class Memo {
   Memo(Memo&& other) noexcept { other.forget(); }
   ~Memo() { forget(); }
 
-  Memo& operator=(Memo /*other*/) noexcept {
+  Memo& operator=(const Memo& other) noexcept {
+    if (&other != this) forget();
+    return *this;
+  }
+
+  Memo& operator=(Memo&& other) noexcept {
+    other.forget();
     forget();
     return *this;
   }
