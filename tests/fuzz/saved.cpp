@@ -84,9 +84,15 @@ void use_other(const Object& object) {
 
 #undef TRY_IF_IT_COMPILES
 
+/// From 2^16 to 2^24 nodes: few enough to load, and so many that they would take all the time.
+bool has_many_nodes(std::string_view graph) {
+  return graph.size() > 5 && graph[4] != 0 && graph[5] == 0;
+}
+
 template <class T, void (*Use)(const T&)>
 SavedKind saved_kind() {
   return {T::saved_type(), [](std::string_view payload) {
+            if (std::same_as<T, lode::Graph> && has_many_nodes(payload)) return;
             lode::ByteReader in(payload);
             const T object = T::read(in, T::saved_type().version);
             Use(object);

@@ -2,6 +2,7 @@
 // binary search.
 #pragma once
 
+#include <lode/core/arguments.hpp>
 #include <lode/core/config.hpp>
 #include <lode/core/memory.hpp>
 
