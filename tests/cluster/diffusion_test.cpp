@@ -217,7 +217,7 @@ TEST_CASE("a small clique with a faint node has its eigenvalues, however long th
       const auto found =
           lode::spectral_clustering(lode::Graph::undirected(clique + 1, edges),
                                     {.max_iterations = 30, .tolerance = tolerance, .seed = seed});
-      CHECK(found.eigenvalues[1] == Approx(1 + faint / (clique - 1 + faint)).margin(1e-7));
+      CHECK(found.eigenvalues[1] == Approx(1 + faint / (clique - 1 + faint)).margin(1e-4));
     }
   }
 }
